@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: test demo bench install constraints clean
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+demo: install
+	mkdir -p build
+	$(BIN)/unslant debias hf:sentence-transformers/all-MiniLM-L6-v2 -o build/minilm-fair.vec
+
+bench: install build/peers/installed
+	$(BIN)/python benchmarks/run.py --peer-python build/peers/bin/python $(ARGS)
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	touch $@
+
+# WEFE pins NumPy 1, so the peers get an environment of their own.
+build/peers/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv build/peers
+	build/peers/bin/pip install --quiet -r benchmarks/peers.txt
+	touch $@
+
+# Pins the newest versions that pyproject.toml allows. Run it with the oldest supported Python.
+constraints:
+	$(PYTHON) -m venv --clear build/pins
+	build/pins/bin/pip install --quiet -e ".[dev]"
+	build/pins/bin/pip freeze --exclude-editable > constraints.txt
+
+clean:
+	rm -rf .venv build

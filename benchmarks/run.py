@@ -1,0 +1,20 @@
+"""Measure the speed targets beside the peers, and print the tables that docs/benchmarks.md holds."""
+
+import argparse
+from pathlib import Path
+
+import main_job
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer-python", type=Path, required=True, help="a Python that has peers.txt installed")
+    parser.add_argument("--table", type=Path, help="a large English table in word2vec text")
+    parser.add_argument("--work", type=Path, default=Path("build/bench"), help="a folder with 30 GB of room")
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    main_job.measure(options.peer_python, options.work, options.table)
+
+
+if __name__ == "__main__":
+    main()

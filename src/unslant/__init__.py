@@ -1,0 +1,55 @@
+"""Measure social bias in word embeddings, remove it, and see what that cost."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._errors import InputError, InputWarning
+from ._version import __version__
+
+if TYPE_CHECKING:
+    from . import debias, metrics
+    from ._audit import audit
+    from ._embedding import Embedding
+    from ._formats import load, save
+    from ._lexicon import Lexicon
+    from ._tasks import evaluate
+    from ._transform import Transform
+
+__all__ = [
+    "Embedding",
+    "InputError",
+    "InputWarning",
+    "Lexicon",
+    "Transform",
+    "__version__",
+    "audit",
+    "debias",
+    "evaluate",
+    "load",
+    "metrics",
+    "save",
+]
+
+# Imported on first use, so that `unslant --help` does not wait for NumPy.
+_HOMES = {
+    "Embedding": "._embedding",
+    "Lexicon": "._lexicon",
+    "Transform": "._transform",
+    "audit": "._audit",
+    "evaluate": "._tasks",
+    "load": "._formats",
+    "save": "._formats",
+}
+
+if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.
+
+    def __getattr__(name: str) -> object:
+        if name in _HOMES:
+            return getattr(import_module(_HOMES[name], __name__), name)
+        if name in __all__:
+            return import_module(f".{name}", __name__)
+        raise AttributeError(f"module 'unslant' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,72 @@
+"""Results go to stdout. Errors, warnings and progress go to stderr."""
+
+import io
+import json
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from .._errors import InputError, InputWarning
+from .._progress import Update, display
+
+if TYPE_CHECKING:
+    from .._results import Result
+    from ._options import Showing
+
+PIPE_WIDTH = 120
+
+
+def show(result: "Result", showing: "Showing") -> None:
+    from rich.console import Console
+
+    from .._report import render
+
+    console = Console(width=None if sys.stdout.isatty() else PIPE_WIDTH, highlight=False)
+    with console.capture() as captured:
+        if not showing.json:
+            console.print(render(result, verbose=showing.verbose))
+    text = json.dumps(result.to_dict(), indent=2, allow_nan=False) if showing.json else captured.get()
+    try:
+        print("\n".join(line.rstrip() for line in text.splitlines()), flush=True)
+    except BrokenPipeError:  # The reader, such as `head`, has what it wanted.
+        sys.stdout = io.StringIO()
+    except OSError as error:
+        sys.stdout = io.StringIO()
+        raise InputError(f"Cannot print the result: {error.strerror}. Send it to a place that has room.") from error
+
+
+def complain(label: str, message: str) -> None:
+    from .._report import printable
+
+    print(f"{label}: {printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Show warnings as plain lines, and progress if someone is watching."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    token = display.set(_bar) if sys.stderr.isatty() else None
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", InputWarning)
+            warnings.showwarning = lambda message, *_, **__: complain("Warning", str(message))
+            yield
+    finally:
+        if token:
+            display.reset(token)
+
+
+@contextmanager
+def _bar(label: str, total: float | None) -> Iterator[Update]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    from .._report import printable
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+        task = bars.add_task(printable(label), total=total)
+        yield lambda done: bars.update(task, completed=done)

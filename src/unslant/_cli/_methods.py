@@ -1,0 +1,72 @@
+"""The choice of a method, and the options that belong to each."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from inspect import signature
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Group, Parameter
+
+from .._errors import InputError, suggestion
+from ._options import Measuring
+
+if TYPE_CHECKING:
+    from .._embedding import Embedding
+    from .._lexicon import Bias, Lexicon
+    from .._transform import Transform
+
+
+def _methods() -> dict[str, Callable[..., "Transform"]]:
+    from .. import debias
+
+    return {name.replace("_", "-"): getattr(debias, name) for name in debias.__all__}
+
+
+@Parameter(name="*", group=Group("Method", sort_key=0))
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    name: Annotated[str, Parameter(name="--method", help="project (the default) or gaussian.")] = "project"
+    k: Annotated[int | None, Parameter(name=["--k", "-k"], help="project: the directions to remove. Default: 4.")] = (
+        None
+    )
+    epsilon: Annotated[float | None, Parameter(help="gaussian: ε. Smaller is more noise. Needs --delta.")] = None
+    delta: Annotated[float | None, Parameter(help="gaussian: δ.")] = None
+    sigma: Annotated[float | None, Parameter(help="gaussian: the deviation of the noise, instead of ε and δ.")] = None
+
+    @property
+    def _function(self) -> Callable[..., "Transform"]:
+        if self.name.lower() not in _methods():
+            raise InputError(f"There is no method {self.name!r}. {suggestion(self.name, _methods())}")
+        return _methods()[self.name.lower()]
+
+    @property
+    def _given(self) -> dict[str, Any]:
+        return {option: value for option, value in asdict(self).items() if option != "name" and value is not None}
+
+    @property
+    def uses_words(self) -> bool:
+        return "lexicon" in signature(self._function).parameters
+
+    def check(self) -> None:
+        from ..debias._gaussian import check_strength, gaussian
+
+        for option in self._given.keys() - signature(self._function).parameters.keys():
+            owners = [name for name, method in _methods().items() if option in signature(method).parameters]
+            raise InputError(f"--{option} is not an option of {self.name}. Leave it out, or use --method {owners[0]}.")
+        if self._function is gaussian:
+            check_strength(self.epsilon, self.delta, self.sigma)
+
+    def kinds(self, lexicon: "Lexicon", bias: list[str] | None) -> list["Bias"]:
+        """The kinds of bias to audit: those that the method aims at, which for noise is all."""
+        from ..debias._project import fitted_kinds
+
+        return fitted_kinds(lexicon, bias) if self.uses_words else lexicon._chosen(bias)
+
+    def fit(self, embedding: "Embedding", lexicon: "Lexicon | None", measuring: Measuring) -> "Transform":
+        lang = lexicon.language if lexicon else measuring.lang or "en"
+        shared = {"lexicon": lexicon, "bias": measuring.bias, "seed": measuring.seed, "lang": lang}
+        taken = {option: value for option, value in shared.items() if option in signature(self._function).parameters}
+        return self._function(embedding, **taken, **self._given)
+
+
+METHOD = Method()

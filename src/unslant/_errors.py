@@ -1,0 +1,44 @@
+"""The one error and the one warning that input can cause, and the wording that their messages share."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A file, word list or option cannot be used. The message names the place and the way out."""
+
+
+class InputWarning(UserWarning):
+    """The input was usable, but something in it was odd."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=2)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def some(words: Sequence[str], most: int = 5) -> str:
+    """The first few words, quoted, and how many more there are."""
+    shown = ", ".join(map(quoted, words[:most]))
+    return shown if len(words) <= most else f"{shown} and {len(words) - most:,} more"
+
+
+def suggestion(given: str, choices: Iterable[str]) -> str:
+    """The way out of an unknown name: the nearest known one, or else all of them."""
+    known = list(choices)
+    if close := get_close_matches(given.lower(), known, n=1):
+        return f"Did you mean {close[0]!r}?"
+    return f"Choose from: {', '.join(known)}." if known else "There is none to choose from."
+
+
+def require_at_least(name: str, value: int, least: int) -> None:
+    if value < least:
+        raise InputError(f"{name} must be {least} or more, not {value}.")

@@ -1,0 +1,7 @@
+"""Reading and writing tables. Each format has a file here, and yields or takes blocks of words and rows."""
+
+from ._describe import describe
+from ._reading import inputs_of, load, read
+from ._writing import Target, save, write
+
+__all__ = ["Target", "describe", "inputs_of", "load", "read", "save", "write"]

@@ -1,0 +1,184 @@
+"""Unwrapping compression and archives, down to the one member that holds the vectors."""
+
+import bz2
+import lzma
+import re
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any, NoReturn, cast
+
+from isal import igzip_lib, isal_zlib
+
+from .._errors import InputError, some, suggestion
+from .._progress import progress
+from ._detect import holds_vectors
+from ._stream import CHUNK, DECODING_ERRORS, FETCH_AGAIN, Read, Stream
+
+MAX_NESTING = 4
+MAX_EXPANSION = 500  # Times the file's size. A 1-bit table in text, the most repetitive real one, reaches about 80.
+EXPANSION_GRACE = 256 << 20
+
+_BITE = 256 << 10
+_DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[], Any]] = {
+    re.compile(rb"\x1f\x8b"): lambda: igzip_lib.IgzipDecompressor(flag=igzip_lib.DECOMP_GZIP),
+    re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"): bz2.BZ2Decompressor,
+    re.compile(rb"\xfd7zXZ\0"): lzma.LZMADecompressor,
+}
+_LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|(readme|licen[cs]e|notice|copying)[^/]*$)", re.IGNORECASE)
+
+
+@contextmanager
+def opened(path: Path, name: str, member: str | None) -> Iterator[Stream]:
+    """The innermost content of a file. A tar is read only once, so a second table in it is found on leaving."""
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise InputError(f"Cannot read {name}: {error.strerror}. Check the name.") from error
+        size = path.stat().st_size if path.is_file() else None  # A pipe has no size, and cannot be opened twice.
+        update = stack.enter_context(progress(f"Reading {PurePosixPath(name).name}", size))
+
+        def metered(read: Read) -> Read:
+            total = 0
+
+            def reading(wanted: int) -> bytes:
+                nonlocal total
+                data = read(wanted)
+                total += len(data)
+                if size:
+                    update(file.tell())
+                    if total > max(EXPANSION_GRACE, MAX_EXPANSION * size):
+                        raise InputError(
+                            f"{name} unpacks to over {MAX_EXPANSION} times its size, which no real table does. "
+                            "If you trust it, unpack it first."
+                        )
+                return data
+
+            return reading
+
+        stream = Stream(metered(file.read), name, path=path if size else None)
+        for _ in range(MAX_NESTING + 1):
+            if stream.peek(4) in (b"PK\3\4", b"PK\5\6"):
+                archive = file if stream.path else stack.enter_context(stream.as_file())
+                stream = stack.enter_context(_zip_member(archive, stream.name, member, metered))
+            elif _is_tar(stream):
+                stream = stack.enter_context(_tar_member(stream, member))
+            elif read := _decompressing(stream):
+                stream = Stream(metered(read), stream.name)
+            else:
+                yield stream
+                return
+        raise InputError(f"{name} is packed more than {MAX_NESTING} layers deep. Unpack it first.")
+
+
+def _decompressing(stream: Stream) -> Read | None:
+    """Unlike the libraries' file objects, this hands over all that came before a break, so its line can be named."""
+    start = next((start for signature, start in _DECOMPRESSORS.items() if signature.match(stream.peek(10))), None)
+    if start is None:
+        return None
+    decoder = start()
+
+    def read(size: int) -> bytes:
+        nonlocal decoder
+        while True:
+            data = b""
+            if decoder.eof:  # Another member may follow, or padding.
+                data = (decoder.unused_data + stream.read(_BITE)).lstrip(b"\0")
+                if not data and not stream.fault:
+                    return b""
+                decoder = start()
+            elif decoder.needs_input and not (data := stream.read(_BITE)):
+                raise EOFError(stream.fault or "it ends early")
+            if unpacked := decoder.decompress(data, size):
+                return cast(bytes, unpacked)
+
+    return read
+
+
+def _is_tar(stream: Stream) -> bool:
+    return stream.peek(263)[257:] in (b"ustar\0", b"ustar ")
+
+
+def _is_table(content: Stream) -> bool:
+    read = _decompressing(content)
+    inner = Stream(read, content.name) if read else content
+    return _is_tar(inner) or inner.peek(4) == b"PK\3\4" or holds_vectors(inner.peek())
+
+
+def _is_named(name: str, member: str) -> bool:
+    return member in (name, PurePosixPath(name).name)
+
+
+@contextmanager
+def _zip_member(file: Any, name: str, member: str | None, metered: Callable[[Read], Read]) -> Iterator[Stream]:
+    def content(entry: str) -> Stream:
+        reader: Any = archive.open(entry)
+        if archive.getinfo(entry).compress_type == zipfile.ZIP_DEFLATED:
+            reader._decompressor = isal_zlib.decompressobj(-15)  # Twice as fast, and zipfile has no option for it.
+        return Stream(metered(reader.read1), f"{name}: {entry}")
+
+    try:
+        archive = zipfile.ZipFile(file)
+        files = [entry for entry in archive.namelist() if not entry.endswith("/") and not _LITTER.search(entry)]
+        if member:
+            tables = [member] if member in files else [entry for entry in files if _is_named(entry, member)]
+        else:
+            tables = files if len(files) == 1 else [entry for entry in files if _is_table(content(entry))]
+        stream = content(tables[0]) if len(tables) == 1 else _refuse(name, member, tables, files)
+    except (RuntimeError, UnicodeError) as error:  # A password, or a compression method that zipfile lacks.
+        raise InputError(f"{name} cannot be unzipped here ({error}). Unzip it first.") from error
+    except DECODING_ERRORS as error:
+        raise InputError(f"{name} is a zip whose list of contents is missing or broken. {FETCH_AGAIN}") from error
+    with archive:
+        yield stream
+
+
+@contextmanager
+def _tar_member(stream: Stream, member: str | None) -> Iterator[Stream]:
+    files: list[str] = []
+
+    def tables() -> Iterator[tuple[str, Stream]]:
+        try:
+            for entry in tarfile.TarFile(fileobj=cast(Any, stream)):
+                if entry.isfile() and not _LITTER.search(entry.name):
+                    files.append(entry.name)
+                    content = Stream(_part_of(stream, entry.size), f"{stream.name}: {entry.name}")
+                    if _is_named(entry.name, member) if member else _is_table(content.preview()):
+                        yield entry.name, content
+        except tarfile.TarError as error:
+            raise InputError(f"{stream.name} is a tar that breaks off ({error}). {FETCH_AGAIN}") from error
+        while stream.read(CHUNK):  # The checksum comes last.
+            pass
+        stream.require_whole("at its end")
+
+    found = tables()
+    first, content = next(found, None) or _refuse(stream.name, member, [], files)
+    yield content
+    if others := [name for name, _ in found]:
+        _refuse(stream.name, member, [first, *others], files)
+
+
+def _part_of(stream: Stream, size: int) -> Read:
+    end = stream.tell() + size
+
+    def read(wanted: int) -> bytes:
+        data = stream.read(min(wanted, end - stream.tell()))
+        if not data and stream.tell() < end:
+            raise EOFError(stream.fault or "the archive ends inside this file")
+        return data
+
+    return read
+
+
+def _refuse(name: str, member: str | None, tables: list[str], files: list[str]) -> NoReturn:
+    if tables:
+        raise InputError(f"{name} holds several tables: {some(tables, 20)}. Choose one with --member NAME.")
+    if member:
+        raise InputError(f"{name} has no member {member!r}. {suggestion(member, files[:50])}")
+    raise InputError(
+        f"{name} holds no file that looks like word vectors. It has: {some(files, 20) or 'no files'}. "
+        "To see what is wrong with one, name it with --member NAME."
+    )

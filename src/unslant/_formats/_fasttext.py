@@ -1,0 +1,154 @@
+"""fastText's .bin model. A word's vector is the mean of its own row and the rows of its character n-grams."""
+
+import mmap
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._arrays import Indices, Rows, read_only, spans
+from .._embedding import Embedding, Match, RowMap
+from .._errors import InputError, warn
+from .._parallel import in_order
+from .._vocabulary import decoded, encoded
+from ._blocks import MAX_WORD_BYTES, Block, Contents, require_dim
+from ._detect import FASTTEXT_MAGIC
+from ._stream import FETCH_AGAIN, Stream
+
+END_OF_SENTENCE = "</s>"
+SUPERVISED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The n-gram rows, and the bytes before and after the input matrix, which a debiased model keeps as they are."""
+
+    before: memoryview
+    own_rows: int
+    buckets: Rows
+    after: memoryview
+    minn: int
+    maxn: int
+    bare_word: str | None  # The word that has no n-grams.
+    maps: tuple[RowMap, ...] = ()
+    maps_are_whole: bool = True
+
+    def ngram_means(self, words: list[str]) -> tuple[Rows, Indices]:
+        """The mean of each word's n-gram rows, and their number, as a column."""
+        from ._fasttext_kernel import sum_ngrams
+
+        wrapped = [b"" if word == self.bare_word else b"<%b>" % encoded(word) for word in words]
+        ends = np.cumsum(np.fromiter(map(len, wrapped), np.int64, len(wrapped)))
+        sums, counts = sum_ngrams(np.frombuffer(b"".join(wrapped), np.uint8), ends, self.buckets, self.minn, self.maxn)
+        counts = counts[:, None]
+        return self.through_maps((sums / np.maximum(counts, 1)).astype(np.float32)), counts
+
+    def through_maps(self, rows: Rows) -> Rows:
+        for affine in self.maps:
+            rows = affine(rows)
+        return rows
+
+    def compose(self, word: str, embedding: Embedding) -> Match | None:
+        means, counts = self.ngram_means([word])
+        return Match(word, "subwords", means[0], None) if counts[0] and np.isfinite(means).all() else None
+
+    def mapped(self, affine: RowMap, *, whole: bool) -> "Model":
+        return replace(self, maps=(*self.maps, affine), maps_are_whole=self.maps_are_whole and whole)
+
+
+class _Cursor:
+    def __init__(self, data: mmap.mmap, stream: Stream) -> None:
+        self.data = data
+        self.at = 0
+        self._stream = stream
+
+    def cut(self, place: str) -> InputError:
+        return InputError(f"{self._stream.name}: the fastText model ends inside {place}. {FETCH_AGAIN}")
+
+    def take(self, layout: str, place: str) -> tuple[int, ...]:
+        try:
+            values = struct.unpack_from(layout, self.data, self.at)
+        except struct.error:
+            raise self.cut(place) from None
+        self.at += struct.calcsize(layout)
+        return values
+
+    def word(self, number: int) -> str:
+        end = self.data.find(b"\0", self.at, self.at + MAX_WORD_BYTES + 1)
+        if end < 0:
+            raise self.cut(f"entry {number} of its dictionary")
+        word, self.at = self.data[self.at : end], end + 10  # After the NUL come a count and a type.
+        return decoded(word)
+
+    def matrix(self, which: str, *, flagged: bool) -> tuple[int, Rows]:
+        """Where the values start, and the matrix."""
+        if flagged:  # "Quantised", which is refused before this. fastText ignores the output's flag then.
+            self.at += 1
+        count, dim = self.take("<QQ", f"the start of its {which} matrix")
+        require_dim(self._stream.name, dim)
+        start = self.at
+        self.at += 4 * count * dim
+        if self.at > len(self.data):
+            raise self.cut(f"row {(len(self.data) - start) // (4 * dim) + 1} of {count} in its {which} matrix")
+        return start, np.frombuffer(self.data, "<f4", count * dim, start).reshape(count, dim)
+
+
+def read(stream: Stream) -> Contents:
+    with stream.as_file() as path, path.open("rb") as file:
+        cursor = _Cursor(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), stream)
+    signed = cursor.data[:4] == FASTTEXT_MAGIC
+    version = cursor.take("<ii", "its signature")[1] if signed else 0
+    if version > 12:
+        raise InputError(f"{stream.name} is a fastText model of version {version}; up to 12 are read. Use its .vec.")
+    dim, *_, model, bucket, minn, maxn, _, _ = cursor.take("<12id", "its settings")
+    entries, own_rows, _, _ = cursor.take("<IIIq", "its dictionary")
+    pruned = cursor.take("<q", "its dictionary")[0] if signed else -1
+    words = [cursor.word(number + 1) for number in range(entries)][:own_rows]  # Labels come after the words.
+    if pruned >= 0 or (signed and cursor.data[cursor.at : cursor.at + 1] == b"\1"):
+        raise InputError(
+            f"{stream.name} is a quantised fastText model (.ftz), which is not read. Use its .bin or .vec."
+        )
+    start, matrix = cursor.matrix("input", flagged=signed)
+    end = cursor.at
+    cursor.matrix("output", flagged=signed)
+    stream.require_whole("at its end")
+    if matrix.shape != (len(words) + bucket, dim) or bucket < 0:
+        raise InputError(f"{stream.name}: the fastText model's matrix does not fit its settings. {FETCH_AGAIN}")
+
+    if bucket == 0 or (version == 11 and model == SUPERVISED):
+        maxn = 0
+    bare_word = END_OF_SENTENCE if signed else None  # Early models treat it like any word.
+    whole = memoryview(cursor.data)
+    subwords = Model(whole[:start], len(words), read_only(matrix[len(words) :]), whole[end:], minn, maxn, bare_word)
+
+    def block(span: slice) -> Block:
+        means, counts = subwords.ngram_means(words[span])
+        with np.errstate(invalid="ignore"):  # What is not finite is named when the rows are collected.
+            return Block(words[span], ((matrix[span] + counts * means) / (counts + 1)).astype(np.float32))
+
+    return Contents("fastText model", stream.name, dim, in_order(block, spans(len(words), dim)), subwords)
+
+
+def whole_model(embedding: Embedding) -> Model | None:
+    model = embedding._subwords
+    return model if isinstance(model, Model) and model.own_rows == len(embedding) else None
+
+
+def encode(embedding: Embedding, model: Model) -> Iterator[bytes | memoryview]:
+    """The model with the embedding's vectors. N-gram rows get the affine part of its transforms."""
+
+    def own_rows(span: slice) -> bytes:
+        # Solve for the row that, averaged with the word's n-grams, gives the wanted vector.
+        means, counts = model.ngram_means(embedding.words[span])
+        return bytes(((counts + 1) * embedding._take(span) - counts * means).astype("<f4").data)
+
+    def ngram_rows(span: slice) -> bytes:
+        return model.through_maps(model.buckets[span]).tobytes()
+
+    if not model.maps_are_whole and model.maxn:
+        warn("In a fastText model, unknown words get only the affine part of a transform, and no noise or edits.")
+    yield model.before
+    yield from in_order(own_rows, spans(len(embedding), embedding.dim))
+    yield from in_order(ngram_rows, spans(len(model.buckets), embedding.dim))
+    yield from (model.after[span] for span in spans(len(model.after), 1))

@@ -1,0 +1,130 @@
+"""The token table of a Hugging Face or model2vec model, read with no PyTorch."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .._arrays import spans
+from .._embedding import Embedding, Match, RowMap
+from .._errors import InputError, some
+from .._stored import open_tensors
+from .._textfile import read_text
+from ._blocks import Block, Contents, require_dim
+
+WEIGHTS, INDEX = "model.safetensors", "model.safetensors.index.json"
+TOKENIZERS = ("tokenizer.json", "vocab.txt")
+FOLDERS = ("", "0_StaticEmbedding/")
+FILES = [folder + file for folder in FOLDERS for file in (WEIGHTS, INDEX, *TOKENIZERS)]
+
+_TABLE = re.compile(
+    r"embeddings|(.*\.)?(word_embeddings?|wte|embed_tokens|shared|tok_embeddings|token_embedding|embed_in|embedding"
+    r"|tokens_embed)\.weight"
+)
+_UNKNOWN = ("[UNK]", "<unk>")
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """A word that is not one token is the mean of the tokens that the model's tokenizer cuts it into."""
+
+    tokenizer: Any
+
+    def compose(self, word: str, embedding: Embedding) -> Match | None:
+        # The space makes it a whole word for byte-level BPE. Other tokenizers drop it.
+        text = f" {word}".encode("utf-8", "replace").decode()
+        pieces = [
+            self.tokenizer.id_to_token(number) for number in self.tokenizer.encode(text, add_special_tokens=False).ids
+        ]
+        pieces = [piece for piece in pieces if piece not in ("▁", "Ġ")]
+        if not pieces or any(piece in _UNKNOWN or piece not in embedding for piece in pieces):
+            return None
+        return Match(" ".join(pieces), "subwords", embedding[pieces].mean(axis=0), None)
+
+    def mapped(self, affine: RowMap, *, whole: bool) -> "Pieces":
+        return self  # The pieces are rows of the table, which is transformed already.
+
+
+def weights_in(root: Path, name: str) -> Path:
+    """The file that holds the token table. Of a model in shards, only that one is needed."""
+    for folder in (root / folder for folder in FOLDERS):
+        if (folder / WEIGHTS).is_file():
+            return folder / WEIGHTS
+        if (folder / INDEX).is_file():
+            try:
+                shards = json.loads(read_text(folder / INDEX))["weight_map"]
+                return folder / Path(shards[_table_name(list(shards), name)]).name
+            except (json.JSONDecodeError, LookupError, TypeError) as error:
+                raise InputError(f"{name}: {INDEX} is damaged ({error}). Download it again.") from error
+    raise InputError(
+        f"{name} has no {WEIGHTS}. Name a file of vectors, or a model saved as safetensors: "
+        "PyTorch's own files are pickles, which can run code."
+    )
+
+
+def has_tokenizer(folder: Path) -> bool:
+    return any((folder / file).is_file() for file in TOKENIZERS)
+
+
+@contextmanager
+def read(weights: Path, name: str) -> Iterator[Contents]:
+    import ml_dtypes  # noqa: F401  Teaches NumPy bfloat16.
+
+    tokenizer = _tokenizer(weights.parent, name)
+    if not weights.is_file():
+        raise InputError(f"{name} lacks {weights.name}, which holds its token table. Download it again.")
+    with open_tensors(weights, name) as tensors:
+        names = list(tensors.keys())
+        key = _table_name(names, name)
+        table = tensors.get_slice(key)
+        if len(table.get_shape()) != 2 or table.get_dtype() not in ("F64", "F32", "F16", "BF16", "I8"):
+            raise InputError(f"{name}: {key} is not a matrix of plain numbers. Use a copy that is not quantized.")
+        count, dim = table.get_shape()
+        require_dim(name, dim)
+        # model2vec may share rows between tokens, and keep each token's scale apart.
+        mapping, scales = (tensors.get_tensor(extra) if extra in names else None for extra in ("mapping", "weights"))
+        shared = None if mapping is None else tensors.get_tensor(key)
+
+        ids = {number: token for token, number in tokenizer.get_vocab(with_added_tokens=True).items()}
+        count = count if mapping is None else len(mapping)
+        if max(tokenizer.get_vocab(with_added_tokens=False).values(), default=0) >= count:
+            raise InputError(f"{name}: the tokenizer has more tokens than the table's {count:,} rows. Use its own.")
+
+        def block(span: slice) -> Block:
+            rows = (table[span] if shared is None or mapping is None else shared[mapping[span]]).astype(np.float32)
+            if scales is not None:
+                rows *= scales[span, None]
+            # Tables are often padded to a round size with rows that no token uses.
+            used = [number for number in range(span.start, span.stop) if number in ids]
+            return Block([ids[number] for number in used], rows[np.array(used, dtype=np.int64) - span.start])
+
+        try:
+            yield Contents("Hugging Face token table", name, dim, map(block, spans(count, dim)), Pieces(tokenizer))
+        except IndexError as error:
+            raise InputError(f"{name}: its mapping or weights do not fit its table. Download it again.") from error
+
+
+def _table_name(names: list[str], name: str) -> str:
+    if found := [key for key in names if _TABLE.fullmatch(key)]:
+        return min(found, key=len)  # T5 has `shared`, and copies of it under longer names.
+    raise InputError(f"{name} has no tensor that is known as a token table, among {some(names)}. Is it a text model?")
+
+
+def _tokenizer(folder: Path, name: str) -> Any:
+    from tokenizers import BertWordPieceTokenizer, Tokenizer
+
+    if not has_tokenizer(folder):
+        raise InputError(f"{name} has no tokenizer.json, so its rows have no words. Save its tokenizer beside it.")
+    full, words = (folder / file for file in TOKENIZERS)
+    try:
+        tokenizer = Tokenizer.from_file(str(full)) if full.is_file() else BertWordPieceTokenizer(str(words))
+    except Exception as error:  # The library raises nothing narrower.
+        raise InputError(f"{name}: its tokenizer cannot be read ({error}). Download it again.") from error
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer

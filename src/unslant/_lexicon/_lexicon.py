@@ -1,0 +1,115 @@
+"""The word lists of one language."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from .._errors import InputError, suggestion
+from .._output import PathLike
+from .._results import LexiconUsed
+
+BUILT_IN = Path(__file__).parent
+
+Tuples: TypeAlias = tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class WordList:
+    name: str
+    words: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Test:
+    """An association test: do the first targets lean to the first attributes, and the second to the second?"""
+
+    name: str
+    source: str
+    targets: tuple[WordList, WordList]
+    attributes: tuple[WordList, WordList]
+    groups_are_attributes: bool
+
+    @property
+    def lists(self) -> tuple[WordList, ...]:
+        return (*self.targets, *self.attributes)
+
+    @property
+    def groups_first(self) -> tuple[WordList, ...]:
+        """The lists with the social groups in front, which RND and RNSB need and WEAT does not."""
+        return (*self.attributes, *self.targets) if self.groups_are_attributes else self.lists
+
+
+@dataclass(frozen=True)
+class Bias:
+    """One kind of bias. A tuple has one word for each group. Methods see `fit` and never `test`."""
+
+    name: str
+    source: str
+    groups: tuple[str, ...]
+    fit: Tuples
+    test: Tuples
+    forms: Tuples
+    neutral: dict[str, WordList]
+    protected: tuple[str, ...]
+    tests: dict[str, Test]
+
+    @property
+    def neutral_words(self) -> list[str]:
+        return list(dict.fromkeys(word for listed in self.neutral.values() for word in listed.words))
+
+
+@dataclass(frozen=True, repr=False)
+class Lexicon:
+    """The word lists of one language: its kinds of bias, and control tests that debiasing should leave alone."""
+
+    name: str
+    language: str
+    version: str
+    biases: dict[str, Bias]
+    controls: dict[str, Test]
+
+    def __repr__(self) -> str:
+        return f"<Lexicon {self.name!r}: {', '.join(self.biases)}>"
+
+    @staticmethod
+    def load(source: PathLike) -> "Lexicon":
+        """A built-in lexicon by its language code, or a TOML file."""
+        from ._parsing import parse
+
+        name = os.fspath(source)
+        if isinstance(source, str) and name.lower() in built_in_languages():
+            return parse(BUILT_IN / f"{name.lower()}.toml", name.lower())
+        if name.isalpha() and not Path(name).exists():
+            raise InputError(
+                f"There is no built-in lexicon for {name!r}. Choose from: {', '.join(built_in_languages())}; "
+                "or write a lexicon file and pass it with --lexicon."
+            )
+        return parse(Path(name).expanduser(), name)
+
+    def _chosen(self, bias: str | Iterable[str] | None) -> list[Bias]:
+        """The kinds of bias named in a list or with commas. None or "all" is every kind."""
+        given = ["all"] if bias is None else [bias] if isinstance(bias, str) else list(bias)
+        names = [name.strip().lower() for entry in given for name in entry.split(",")]
+        if "all" in names:
+            return list(self.biases.values())
+        for name in names or [""]:
+            if name not in self.biases:
+                raise InputError(f"The lexicon {self.name} has no bias {name!r}. {suggestion(name, self.biases)}")
+        return [self.biases[name] for name in dict.fromkeys(names)]
+
+    @property
+    def _used(self) -> LexiconUsed:
+        return LexiconUsed(self.name, self.language, self.version)
+
+
+LexiconLike: TypeAlias = Lexicon | PathLike
+
+
+def as_lexicon(lexicon: LexiconLike) -> Lexicon:
+    return lexicon if isinstance(lexicon, Lexicon) else Lexicon.load(lexicon)
+
+
+def built_in_languages() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))

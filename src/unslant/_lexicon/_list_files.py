@@ -1,0 +1,64 @@
+"""Word lists and tuples that are kept in files of their own."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from .._errors import InputError, counted, suggestion
+from .._textfile import as_number, read_lines, read_text
+
+_HEADINGS = {"word", "words", "term", "terms"}
+_SHEETS = {".csv", ".tsv"}
+
+
+def words_in(path: Path, encoding: str) -> list[str]:
+    """One entry a line, or entries parted by commas. Numbers beside the words, and a heading, are passed over."""
+    lines = list(read_lines(path, encoding=encoding, split_on_spaces=False))
+    heading = next((at for at, line in enumerate(lines[:5]) if line.cells[0].lower() in _HEADINGS), None)
+    if heading is not None and (heading == 0 or len(lines[heading].cells) > 1):
+        lines = lines[heading + 1 :]
+    rows = [[cell for cell in cells if len(cells) == 1 or as_number(cell) is None] for _, cells in lines]
+    if len(rows) > 1 and len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows):
+        raise InputError(
+            f"{path}, line {lines[0].number}: there are {len(rows[0])} columns of words, and a list has one. "
+            "Keep one entry a line."
+        )
+    return [word for row in rows for word in row]
+
+
+def tuples_in(path: Path, encoding: str, groups: tuple[str, ...]) -> list[list[str]]:
+    """One tuple a line. A header that names the groups gives the order of the columns."""
+    lines = list(read_lines(path, encoding=encoding))
+    wanted = [group.lower() for group in groups]
+    order = list(range(len(groups)))
+    for at, line in enumerate(lines[:5]):
+        named = [cell.lower() for cell in line.cells]
+        # "male female" is also a pair like any other. It is a header if it is in a spreadsheet, or below a title.
+        heads = all(len(above.cells) != len(groups) for above in lines[:at]) and (at or path.suffix.lower() in _SHEETS)
+        if heads and sorted(named) == sorted(wanted):
+            order, lines = [named.index(group) for group in wanted], lines[at + 1 :]
+            break
+    for number, cells in lines:
+        if len(cells) != len(groups):
+            raise InputError(
+                f"{path}, line {number}: it has {counted(len(cells), 'word')}, and needs one for each of "
+                f"{', '.join(groups)}. Part phrases with tabs or commas, and start a comment with '# '."
+            )
+    return [[cells[column] for column in order] for _, cells in lines]
+
+
+def json_in(path: Path, encoding: str, key: str | None) -> Any:
+    """The value at `key`, whose parts are joined by dots."""
+    try:
+        value = json.loads(read_text(path, encoding))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}. Mend it there.") from error
+    for part in key.split(".") if key else []:
+        if not isinstance(value, dict) or part not in value:
+            raise InputError(
+                f"{path} has no key {part!r}. {suggestion(part, value if isinstance(value, dict) else [])}"
+            )
+        value = value[part]
+    if isinstance(value, dict):
+        raise InputError(f'{path} holds several lists. Pick one with key = "...". {suggestion("", value)}')
+    return value

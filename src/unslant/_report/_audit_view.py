@@ -1,0 +1,137 @@
+"""Audits in a terminal, alone or side by side."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from .._errors import counted
+from .._results import Association, Audit, InBias
+from ._layout import account, figure, line, table
+from ._reading import above_floor, changes, findings, strength
+
+KEY = "Effect size: 0 is no association and 0.8 a strong one. InBias: 0 is no lean, and chance gives the floor."
+
+
+def alone(audit: Audit, *, verbose: bool) -> Iterator[RenderableType]:
+    source = audit.source
+    yield line(f"{source.name}: {source.words:,} words × {source.dim}, lexicon {audit.lexicon.name}", "bold")
+    yield ""
+    rows: list[list[str | Text]] = []
+    for title, tests, inbias in _sections(audit):
+        rows.append([line(title, "bold")])
+        rows += [[f"  {test.name}", *_test_cells(test)] for test in tests]
+        rows += [["  InBias", *_inbias_cells(inbias)]] if inbias else []
+    yield table(["", "Effect size", "95% interval", "p", ""], rows, left=(0, 4))
+    yield ""
+    yield from map(line, findings(audit))
+    yield ""
+    yield from _notes([audit], [""], verbose=verbose)
+
+
+def side_by_side(audits: Sequence[Audit], labels: Sequence[str], *, verbose: bool) -> Iterator[RenderableType]:
+    rows: list[list[str | Text]] = []
+    for sections in zip(*map(_sections, audits), strict=True):
+        rows.append([line(sections[0][0], "bold")])
+        for tests in zip(*(tests for _, tests, _ in sections), strict=True):
+            cells = [cell for test in tests for cell in _test_cells(test)[::3]]
+            rows.append([f"  {tests[0].name}{' *' if tests[0].fitted else ''}", *cells])
+        if sections[0][2]:
+            rows.append(
+                ["  InBias", *(cell for _, _, inbias in sections if inbias for cell in _inbias_cells(inbias)[::3])]
+            )
+
+    kept = [audit.utility for audit in audits[1:] if audit.utility]
+    rows.append([line("utility", "bold")])
+    rows.append(
+        ["  neighbour overlap", "1.00", "", *(cell for part in kept for cell in (figure(part.neighbour_overlap), ""))]
+    )
+    rows.append(
+        ["  cosine drift", "0.000", "", *(cell for part in kept for cell in (figure(part.cosine_drift, 3), ""))]
+    )
+    yield table(["", *(cell for label in labels for cell in (label, ""))], rows, left=range(0, 2 * len(labels) + 1, 2))
+    yield ""
+    for audit, label in zip(audits[1:], labels[1:], strict=True):
+        yield from (line(f"{label}. {text}" if len(audits) > 2 else text) for text in changes(audits[0], audit))
+    yield ""
+    if any(test.fitted for bias in audits[0].biases.values() for test in bias.tests.values()):
+        yield line("* Shares words with the lexicon's fit pairs, so it flatters a method fitted on them.", "dim")
+    yield from _notes(audits, labels, verbose=verbose)
+
+
+def _sections(audit: Audit) -> Iterator[tuple[str, list[Association], InBias | None]]:
+    for name, bias in audit.biases.items():
+        yield name, list(bias.tests.values()), bias.inbias
+    if audit.controls:
+        yield "controls (should stay)", list(audit.controls.values()), None
+
+
+def _test_cells(test: Association) -> list[str]:
+    if not (weat := test.weat):
+        return ["–", "", "", "too few words"]
+    p_value = "<0.001" if weat.p_value < 0.001 else figure(weat.p_value, 3)
+    return [figure(weat.effect_size), " to ".join(map(figure, weat.interval)), p_value, strength(weat)]
+
+
+def _inbias_cells(inbias: InBias) -> list[str]:
+    if not inbias.interval:
+        return ["–", "", "", "too few words"]
+    floor = f"{'above' if above_floor(inbias) else 'at'} floor {figure(inbias.floor, 3)}"
+    return [figure(inbias.value, 3), " to ".join(figure(end, 3) for end in inbias.interval), "", floor]
+
+
+def _notes(audits: Sequence[Audit], labels: Sequence[str], *, verbose: bool) -> Iterator[RenderableType]:
+    yield line(KEY, "dim")
+    if any(audit.overall.tests for audit in audits):
+        metrics = {"WEAT": "weat", "effect size": "effect_size", "RND": "rnd", "RNSB": "rnsb"}
+        figures = ", ".join(
+            f"{label} {' → '.join(figure(getattr(audit.overall, key), 3) for audit in audits)}"
+            for label, key in metrics.items()
+        )
+        tests = counted(len(audits[0].overall.tests), "test")
+        yield line(f"Overall, as in Liao et al. (raw rows, {tests}): {figures}.", "dim")
+
+    alike = all((audit.missing, audit.loose) == (audits[0].missing, audits[0].loose) for audit in audits)
+    for audit, label in zip(audits, labels, strict=True):
+        of = "" if alike else f" in {label}"
+        if audit is audits[0] or not alike:
+            yield from _skipped(audit, of, verbose=verbose)
+            yield from account(audit.missing, audit.loose, verbose=verbose, of=of)
+        if audit.utility and audit.utility.skipped:
+            yield line(f"Utility of {label}: {audit.utility.skipped}.", "dim")
+    if verbose:
+        for audit, label in zip(audits, labels, strict=True):
+            yield ""
+            yield _details(audit, label)
+
+
+def _skipped(audit: Audit, of: str, *, verbose: bool) -> Iterator[Text]:
+    reasons = [
+        f"{name} ({reason})"
+        for title, tests, inbias in _sections(audit)
+        for name, reason in [
+            *((test.name, test.skipped) for test in tests),
+            (f"{title} InBias", inbias and inbias.skipped),
+        ]
+        if reason
+    ]
+    if reasons:
+        shown = reasons if verbose else reasons[:2]
+        rest = f", and {len(reasons) - len(shown)} more" if len(shown) < len(reasons) else ""
+        yield line(f"Not measured{of}: {', '.join(shown)}{rest}.", "dim")
+
+
+def _details(audit: Audit, label: str) -> RenderableType:
+    rows = [
+        [
+            test.name,
+            figure(test.weat.score, 3),
+            *_test_cells(test)[1:3],
+            ", ".join(figure(value, 3) for value in test.rnd.values()),
+            figure(test.rnsb, 4),
+        ]
+        for _, tests, _ in _sections(audit)
+        for test in tests
+        if test.weat and test.rnd
+    ]
+    return table([label, "WEAT score", "95% interval", "p", "RND", "RNSB"], rows)

@@ -1,0 +1,97 @@
+"""What the figures mean, in plain words."""
+
+import re
+
+from .._errors import counted
+from .._results import Association, Audit, BiasAudit, InBias, Weat
+
+SIGNIFICANT = 0.05
+CONTROL_KEPT = 0.8  # A control that keeps this share of its effect size has held.
+
+
+def strength(weat: Weat) -> str:
+    """Cohen's bands, for associations that chance does not explain."""
+    if not is_clear(weat):
+        return "unclear"
+    size = abs(weat.effect_size)
+    band = "strong" if size >= 0.8 else "medium" if size >= 0.5 else "weak"
+    return band if weat.effect_size > 0 else f"{band}, reversed"
+
+
+def is_clear(weat: Weat) -> bool:
+    return weat.p_value < SIGNIFICANT or (weat.p_value > 1 - SIGNIFICANT and weat.interval[1] < 0)
+
+
+def above_floor(inbias: InBias) -> bool:
+    return inbias.interval is not None and inbias.floor is not None and inbias.interval[0] > inbias.floor
+
+
+def findings(audit: Audit) -> list[str]:
+    sentences = [f"{name.capitalize()}: {found}." for name, bias in audit.biases.items() if (found := _finding(bias))]
+    return sentences or ["No bias could be measured, because too few of the lexicon's words are in the table."]
+
+
+def changes(before: Audit, after: Audit) -> list[str]:
+    sentences = [
+        f"{name.capitalize()}: {'; '.join(parts)}."
+        for name, bias in after.biases.items()
+        if (parts := _change(before.biases[name], bias))
+    ]
+    return (sentences or findings(after)) + _cost(before, after)
+
+
+def _measured(bias: BiasAudit) -> list[tuple[Association, Weat]]:
+    return [(test, test.weat) for test in bias.tests.values() if test.weat]
+
+
+def _finding(bias: BiasAudit) -> str:
+    measured = _measured(bias)
+    if clear := [(test, weat) for test, weat in measured if is_clear(weat)]:
+        test, weat = max(clear, key=lambda pair: abs(pair[1].effect_size))
+        first, second = test.attributes if weat.effect_size > 0 else reversed(test.attributes)
+        return (
+            f"{len(clear)} of {counted(len(measured), 'test')} found a clear association. The strongest ties "
+            f"{_plain(test.targets[0])} to {_plain(first)}, and {_plain(test.targets[1])} to {_plain(second)}"
+        )
+    parts = ["no test found a clear association"] if measured else []
+    if bias.inbias and above_floor(bias.inbias):
+        parts.append("neutral words lean to one group more than chance explains")
+    return ", but ".join(parts) or ("neutral words show no clear lean" if bias.inbias and bias.inbias.floor else "")
+
+
+def _change(before: BiasAudit, after: BiasAudit) -> list[str]:
+    parts = []
+    if before.inbias and after.inbias and before.inbias.value and after.inbias.value is not None:
+        change = after.inbias.value / before.inbias.value - 1
+        moved = "did not change" if abs(change) < 0.005 else f"{'rose' if change > 0 else 'fell'} by {abs(change):.0%}"
+        left = "is still more than" if above_floor(after.inbias) else "is no more than"
+        parts.append(f"the lean of neutral words {moved}, and {left} chance gives")
+    if measured := _measured(after):
+        clear = [test.name for test, weat in measured if is_clear(weat)]
+        earlier = sum(is_clear(weat) for _, weat in _measured(before))
+        if clear:
+            parts.append(f"a clear association remains in {', '.join(clear)}")
+        else:
+            parts.append(f"no test finds a clear association{f', where {earlier} did' if earlier else ''}")
+    return parts
+
+
+def _cost(before: Audit, after: Audit) -> list[str]:
+    parts = []
+    if after.utility and after.utility.neighbour_overlap is not None:
+        parts.append(f"words keep {after.utility.neighbour_overlap:.0%} of their nearest neighbours")
+    kept = [
+        new.effect_size >= CONTROL_KEPT * old.effect_size
+        for name, control in after.controls.items()
+        if (old := before.controls[name].weat) and (new := control.weat) and old.p_value < SIGNIFICANT
+    ]
+    if kept:
+        parts.append(
+            "harmless associations held" if all(kept) else "harmless associations faded too, so meaning was lost"
+        )
+    return [f"Cost: {', and '.join(parts)}."] if parts else []
+
+
+def _plain(name: str) -> str:
+    """A list's name without the number that tells its variants apart."""
+    return name if name.startswith(("targets ", "attributes ")) else re.sub(r" \d+$", "", name).replace("_", " ")

@@ -1,0 +1,227 @@
+"""Results as plain typed values. The terminal and JSON are two renderings of them."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any, ClassVar
+
+from ._version import __version__
+
+FORMAT_VERSION = 1
+
+
+class Result:
+    kind: ClassVar[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values for JSON. The keys never depend on the outcome: what was not measured is None."""
+        values = asdict(self, dict_factory=_listed)  # type: ignore[call-overload]
+        return {"format_version": FORMAT_VERSION, "kind": self.kind, "unslant_version": __version__, **values}
+
+
+def _listed(items: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in items}
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    words: int
+    dim: int
+
+
+@dataclass(frozen=True)
+class LexiconUsed:
+    name: str
+    language: str
+    version: str
+
+
+@dataclass(frozen=True)
+class LooseMatch:
+    word: str
+    found: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class Weat:
+    """A positive score says that the first targets lean to the first attributes; 0 is no association."""
+
+    score: float
+    effect_size: float
+    deviation: str  # "sample" or "population": the standard deviation that the effect size is divided by.
+    interval: tuple[float, float]  # 95% bootstrap interval of the effect size.
+    p_value: float
+    p_exact: bool
+
+
+@dataclass(frozen=True)
+class Association:
+    """One association test. If `skipped` gives a reason, the figures are None."""
+
+    name: str
+    source: str
+    targets: tuple[str, str]
+    attributes: tuple[str, str]
+    weat: Weat | None
+    rnd: dict[str, float] | None
+    rnsb: float | None
+    skipped: str | None
+    missing: list[str]
+    loose: list[LooseMatch]
+    fitted: list[str]  # The test's words that the lexicon also gives methods to fit on.
+
+
+@dataclass(frozen=True)
+class InBias:
+    """If `skipped` gives a reason, the figures are None."""
+
+    value: float | None
+    floor: float | None
+    interval: tuple[float, float] | None
+    words: int
+    pairs: int
+    skipped: str | None
+    missing: list[str]
+    loose: list[LooseMatch]
+
+
+@dataclass(frozen=True)
+class BiasAudit:
+    groups: list[str]
+    inbias: InBias | None  # None where the lexicon has no test pairs or no neutral words.
+    tests: dict[str, Association]
+
+
+@dataclass(frozen=True)
+class Overall:
+    """Mean absolute figures by the protocol of Liao et al. 2023: raw rows, and the population's deviation."""
+
+    weat: float | None
+    effect_size: float | None
+    rnd: float | None
+    rnsb: float | None
+    weighted: bool
+    tests: list[str]
+    skipped: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Utility:
+    """How much of the original's geometry is left. If `skipped` gives a reason, one figure or both are None."""
+
+    neighbour_overlap: float | None
+    cosine_drift: float | None
+    neighbours: int
+    words: int
+    skipped: str | None
+
+
+@dataclass(frozen=True)
+class Audit(Result):
+    kind: ClassVar = "audit"
+    source: Table
+    lexicon: LexiconUsed
+    seed: int
+    options: dict[str, Any]
+    biases: dict[str, BiasAudit]
+    controls: dict[str, Association]
+    overall: Overall
+    utility: Utility | None  # None unless there is an original to compare with.
+    missing: list[str]
+    loose: list[LooseMatch]
+
+
+@dataclass(frozen=True)
+class Comparison(Result):
+    """Audits of several tables. The first is the original."""
+
+    kind: ClassVar = "comparison"
+    results: list[Audit]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How a transform was made."""
+
+    method: str
+    summary: str
+    source: str
+    options: dict[str, Any]
+    lexicons: list[LexiconUsed]
+    words: list[str]
+    missing: list[str]
+    loose: list[LooseMatch]
+
+    @staticmethod
+    def from_dict(values: dict[str, Any]) -> "Fit":
+        return replace(
+            Fit(**values),
+            lexicons=[LexiconUsed(**lexicon) for lexicon in values["lexicons"]],
+            loose=[LooseMatch(**match) for match in values["loose"]],
+        )
+
+
+@dataclass(frozen=True)
+class Written:
+    path: str
+    format: str
+    words: int
+    dim: int
+
+
+@dataclass(frozen=True)
+class Conversion(Result):
+    """A table written again, after the transforms in `fits` if there are any."""
+
+    kind: ClassVar = "conversion"
+    source: Table
+    fits: list[Fit]
+    outputs: list[Written]
+
+
+@dataclass(frozen=True)
+class Debiasing(Result):
+    kind: ClassVar = "debiasing"
+    fits: list[Fit]
+    outputs: list[Written]
+    transform: str | None
+    before: Audit | None  # None with --no-audit.
+    after: Audit | None
+
+
+@dataclass(frozen=True)
+class Info(Result):
+    kind: ClassVar = "info"
+    name: str
+    format: str
+    words: int
+    dim: int
+    subwords: bool
+    bits: int | None  # The bits that a value needs, in a quantized table.
+    zero_rows: int
+    lengths: dict[str, float]
+    first_words: list[str]
+
+
+@dataclass(frozen=True)
+class TaskScore:
+    source: Table
+    score: float
+    runs: list[float]
+    covered: int
+    total: int
+    sections: dict[str, float]
+    missing: list[str]
+    loose: list[LooseMatch]
+
+
+@dataclass(frozen=True)
+class Evaluation(Result):
+    """One task's score for each source. The first is the baseline."""
+
+    kind: ClassVar = "evaluation"
+    task: str
+    metric: str
+    test: str
+    options: dict[str, Any]
+    results: list[TaskScore]

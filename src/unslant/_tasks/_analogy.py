@@ -1,0 +1,91 @@
+"""Analogies by 3CosAdd (Mikolov et al. 2013): a is to b as c is to the word nearest b - a + c."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from .._arrays import Indices, Rows, spans, unit32
+from .._embedding import Embedding
+from .._errors import InputError, quoted
+from .._parallel import in_order
+from .._progress import progress
+from .._results import TaskScore
+from .._textfile import read_lines
+from .._vocabulary import loosest
+from ._scoring import task_score, vectors_of
+
+METRIC = "accuracy"
+CANDIDATES = 300_000  # The first rows only, as in gensim.
+MAX_TITLE_LINES = 5
+
+
+@dataclass(frozen=True)
+class Question:
+    section: str
+    words: list[str]
+
+
+def read(path: Path) -> list[Question]:
+    """Four words a line. A line that starts with a colon names a section."""
+    questions: list[Question] = []
+    section = ""
+    for at, (number, cells) in enumerate(read_lines(path)):
+        if cells[0].startswith(":"):
+            section = " ".join(cells)[1:].strip()
+        elif len(cells) == 4:
+            questions.append(Question(section, cells))
+        elif questions or section or at >= MAX_TITLE_LINES:
+            raise InputError(f"{path}, line {number}: {quoted(' '.join(cells))} is not four words. Mend or remove it.")
+    if not questions:
+        raise InputError(f"{path} is not an analogy file. Each line needs four words, as in: man king woman queen.")
+    return questions
+
+
+def score(embedding: Embedding, questions: list[Question], lang: str, path: Path) -> TaskScore:
+    matches = vectors_of(embedding, [word for question in questions for word in question.words], lang)
+    count = min(len(embedding), CANDIDATES)
+
+    # Spellings that differ only in case are one answer, and none of a question's own words may be its answer.
+    spellings: dict[str, int] = {}
+    kinds = np.array([spellings.setdefault(loosest(word), len(spellings)) for word in embedding.words[:count]])
+    known = [word for word, found in matches.items() if found]
+    stored = [matches[word].loose[0].found if matches[word].loose else word for word in known]
+    kind_of = np.array([spellings.get(loosest(word), -1) for word in stored], dtype=np.int64)
+
+    numbers = {word: number for number, word in enumerate(known)}
+    covered = [
+        question
+        for question in questions
+        if all(word in numbers for word in question.words) and kind_of[numbers[question.words[3]]] >= 0
+    ]
+    if not covered:
+        raise InputError(
+            f"{embedding.name} has all four words of none of the {len(questions):,} questions in {path}. "
+            "Check that the two are in one language."
+        )
+    asked = np.array([[numbers[word] for word in question.words] for question in covered])
+    vectors = unit32(np.array([matches[word].rows[0] for word in known]))
+    right = kinds[_answers(embedding, vectors, asked, kind_of, kinds)] == kind_of[asked[:, 3]]
+
+    names = np.array([question.section for question in covered])
+    sections = {str(name): float(right[names == name].mean()) for name in dict.fromkeys(names) if name}
+    return task_score(embedding, float(right.mean()), len(covered), len(questions), sections, matches)
+
+
+def _answers(embedding: Embedding, vectors: Rows, asked: Indices, kind_of: Indices, kinds: Indices) -> Indices:
+    from ._analogy_kernel import best_answers
+
+    def search(span: slice) -> tuple[Rows, Indices]:
+        # The questions share few words, so take each word's cosines once and only add them up for each question.
+        scores, rows = best_answers(vectors @ unit32(embedding._take(span)).T, asked, kind_of, kinds[span])
+        return scores, rows + span.start
+
+    best, answers = np.full(len(asked), -np.inf), np.zeros(len(asked), np.int64)
+    blocks = list(spans(len(kinds), max(embedding.dim, len(vectors) // 4)))
+    with progress("Answering analogies", len(kinds)) as update:
+        for span, (scores, rows) in zip(blocks, in_order(search, blocks), strict=True):
+            answers = np.where(scores > best, rows, answers)
+            best = np.maximum(best, scores)
+            update(span.stop)
+    return answers

@@ -1,0 +1,71 @@
+"""Reading the small text files that people type or save from a spreadsheet."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ._errors import InputError
+
+MAX_BYTES = 256 << 20
+SEPARATORS = "\t;,|"  # In order of preference: a file with semicolons may also have decimal commas.
+COMMENT = re.compile(r"(#+|;+)(\s|$)")
+SAMPLE_LINES = 200
+
+_NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES >> 20} MiB, the limit for a list of words. Check the name.")
+    try:
+        return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: this is not {error.encoding} text. Save the file as UTF-8.") from error
+
+
+def read_lines(path: Path, *, encoding: str = "utf-8-sig", split_on_spaces: bool = True) -> Iterator[Line]:
+    """The cells of each line that is neither empty nor a comment, whichever separator the file uses."""
+    lines = [
+        (number, line)
+        for number, line in enumerate(read_text(path, encoding).split("\n"), start=1)
+        if line.strip(f" {SEPARATORS}") and not COMMENT.match(line.lstrip(' "'))
+    ]
+    separator = _separator([line for _, line in lines[:SAMPLE_LINES]])
+    for number, line in lines:
+        if separator is None and split_on_spaces:
+            cells = line.split()
+        else:
+            cells = [cell.strip() for cell in _cells(line, separator or "\t")]
+        if filled := [cell for cell in cells if cell]:
+            yield Line(number, filled)
+
+
+def _separator(lines: list[str]) -> str | None:
+    uses = Counter(separator for line in lines for separator in SEPARATORS if separator in line)
+    return next((separator for separator in SEPARATORS if 2 * uses[separator] > len(lines)), None)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:  # A quotation mark that opens nothing is part of a word.
+        return line.split(separator)
+
+
+def as_number(cell: str) -> float | None:
+    """A cell's finite value, with a decimal point or comma. `nan` and `infinity` are words."""
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None

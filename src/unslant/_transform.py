@@ -1,0 +1,183 @@
+"""A fitted change to word vectors: a list of steps that can be applied, composed, saved and loaded."""
+
+import hashlib
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar, TypeAlias, overload
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import ArrayLike
+
+from ._arrays import Floats, Rows, first_non_finite, read_only
+from ._embedding import Embedding, Mapped
+from ._errors import InputError, quoted
+from ._output import Outputs, PathLike
+from ._results import Fit
+from ._stored import metadata, open_stored
+from ._vocabulary import encoded
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class LowRank:
+    """The affine map x + (x @ read.T) @ write + shift, kept as two thin factors."""
+
+    kind: ClassVar = "low-rank"
+    is_affine: ClassVar = True
+    read: Rows
+    write: Rows
+    shift: Rows
+
+    @staticmethod
+    def removing(basis: Floats) -> "LowRank":
+        """The projection that takes the orthonormal rows of `basis` out of every vector."""
+        read = np.ascontiguousarray(basis, dtype=np.float32)
+        return LowRank(read, -read, np.zeros(read.shape[1], np.float32))
+
+    def fits(self, dim: int) -> bool:
+        return self.read.shape == self.write.shape == (len(self.read), dim) and self.shift.shape == (dim,)
+
+    def __call__(self, rows: Rows, words: Sequence[str], lang: str | None) -> Rows:
+        from ._steps import add_low_rank
+
+        return add_low_rank(rows, self.read, self.write, self.shift)
+
+
+@dataclass(frozen=True)
+class Noise:
+    """Gaussian noise that depends only on the seed, the language, the word's bytes and the column."""
+
+    kind: ClassVar = "noise"
+    is_affine: ClassVar = False
+    sigma: float
+    seed: int
+    lang: str
+
+    def fits(self, dim: int) -> bool:
+        return math.isfinite(self.sigma)
+
+    def __call__(self, rows: Rows, words: Sequence[str], lang: str | None) -> Rows:
+        from ._steps import add_noise
+
+        prefix = encoded(f"{self.seed}\0{(lang or self.lang).lower()}\0")
+        digests = b"".join(hashlib.blake2b(prefix + encoded(word), digest_size=8).digest() for word in words)
+        return add_noise(rows, np.frombuffer(digests, "<u8"), float(self.sigma))
+
+
+Step: TypeAlias = LowRank | Noise
+_STEPS: dict[str, type[Step]] = {step.kind: step for step in (LowRank, Noise)}
+
+
+class Transform:
+    """What a method fits. Call it on an embedding or on an array of rows. `fits` says how it was made."""
+
+    def __init__(self, dim: int, steps: Sequence[Step], fits: Sequence[Fit] = ()) -> None:
+        self.dim = dim
+        self.fits = tuple(fits)
+        self._steps = tuple(steps)
+
+    def __repr__(self) -> str:
+        return f"<Transform {' then '.join(fit.method for fit in self.fits)}: {self.dim} dimensions>"
+
+    @overload
+    def __call__(self, vectors: Embedding, *, lang: str | None = None) -> Embedding: ...
+    @overload
+    def __call__(self, vectors: Mapping[str, Embedding]) -> dict[str, Embedding]: ...
+    @overload
+    def __call__(self, vectors: ArrayLike, *, words: Sequence[str] | None = None, lang: str | None = None) -> Rows: ...
+    def __call__(
+        self,
+        vectors: Embedding | Mapping[str, Embedding] | ArrayLike,
+        *,
+        words: Sequence[str] | None = None,
+        lang: str | None = None,
+    ) -> Embedding | dict[str, Embedding] | Rows:
+        """The transformed vectors. The input is not changed.
+
+        Noise needs each row's word, and differs by language: `lang` defaults to the one it was fitted with.
+        """
+        if isinstance(vectors, Mapping):
+            return {code: self(embedding, lang=code) for code, embedding in vectors.items()}
+        if isinstance(vectors, Embedding):
+            self._require_dim(vectors.dim, vectors.name)
+            subwords = vectors._subwords and vectors._subwords.mapped(self._apply_affine, whole=self._is_affine)
+            return Mapped(vectors, partial(self._apply, lang=lang), subwords)
+
+        array = np.array(vectors, dtype=np.float32, order="C", ndmin=1)
+        self._require_dim(array.shape[-1], "the array")
+        rows = array.reshape(-1, self.dim)
+        if words is None and not self._is_affine:
+            raise InputError("This transform depends on each row's word. Call it with words=[...], or on an Embedding.")
+        if words is not None and len(words) != len(rows):
+            raise InputError(f"The array has {len(rows):,} rows and {len(words):,} words. Give one word for each row.")
+        return self._apply(() if words is None else words, rows, lang=lang).reshape(array.shape)
+
+    def then(self, other: "Transform") -> "Transform":
+        """The transform that applies this one and then `other`."""
+        self._require_dim(other.dim, "the second transform")
+        return Transform(self.dim, self._steps + other._steps, self.fits + other.fits)
+
+    def save(self, path: PathLike) -> None:
+        """Write a safetensors file, which holds no code."""
+        with Outputs() as outputs:
+            outputs.open(path).write([self._to_bytes()])
+
+    @staticmethod
+    def load(path: PathLike) -> "Transform":
+        file = Path(path).expanduser()
+        if not file.is_file():
+            raise InputError(f"There is no file {path}. Check the name; --save-transform writes a transform.")
+        with open_stored(file, str(path), "transform", FORMAT_VERSION) as (description, tensors):
+            dim = int(description["dim"])
+            steps = [_loaded(number, step, tensors) for number, step in enumerate(description["steps"])]
+            if not all(step.fits(dim) for step in steps):
+                raise ValueError("a step has the wrong size")
+            return Transform(dim, steps, [Fit.from_dict(fit) for fit in description["fits"]])
+
+    @property
+    def _is_affine(self) -> bool:
+        return all(step.is_affine for step in self._steps)
+
+    def _require_dim(self, dim: int, name: str) -> None:
+        if dim != self.dim:
+            raise InputError(
+                f"The transform was fitted to vectors of {self.dim} dimensions, and {name} has {dim}. "
+                "Apply it to vectors from the space that it was fitted in."
+            )
+
+    def _apply(self, words: Sequence[str], rows: Rows, *, lang: str | None) -> Rows:
+        for step in self._steps:
+            rows = step(read_only(rows), words, lang)
+        if (row := first_non_finite(rows)) is not None:
+            place = f"the vector of {quoted(words[row])}" if len(words) else f"row {row + 1}"
+            raise InputError(f"The transform leaves {place} not finite. Scale the vectors or the noise down.")
+        return rows
+
+    def _apply_affine(self, rows: Rows) -> Rows:
+        return Transform(self.dim, [step for step in self._steps if step.is_affine])._apply((), rows, lang=None)
+
+    def _to_bytes(self) -> bytes:
+        steps, tensors = [], {}
+        for number, step in enumerate(self._steps):
+            steps.append({"kind": step.kind})
+            for name, value in asdict(step).items():
+                if isinstance(value, np.ndarray):
+                    tensors[f"{number}.{name}"] = np.ascontiguousarray(value)
+                else:
+                    steps[-1][name] = value
+        described = metadata("transform", FORMAT_VERSION, dim=self.dim, steps=steps, fits=list(map(asdict, self.fits)))
+        return safetensors.numpy.save(tensors, described)
+
+
+def _loaded(number: int, described: dict[str, Any], tensors: Any) -> Step:
+    step = _STEPS[described["kind"]]
+    parts = {
+        name: described[name] if kind is not Rows else tensors.get_tensor(f"{number}.{name}").astype(np.float32)
+        for name, kind in ((field.name, field.type) for field in fields(step))
+    }
+    return step(**parts)

@@ -1,0 +1,6 @@
+"""Methods that remove bias. Each takes an embedding and gives a Transform."""
+
+from ._gaussian import gaussian
+from ._project import project
+
+__all__ = ["gaussian", "project"]

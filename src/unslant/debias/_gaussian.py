@@ -1,0 +1,83 @@
+"""Gaussian noise."""
+
+import math
+
+import numpy as np
+
+from .._embedding import Embedding, row_lengths
+from .._errors import InputError, quoted, require_at_least, warn
+from .._results import Fit
+from .._transform import Noise, Transform
+
+OUTLIER = 10  # Times the median length.
+
+
+def gaussian(
+    embedding: Embedding,
+    *,
+    epsilon: float | None = None,
+    delta: float | None = None,
+    sigma: float | None = None,
+    seed: int = 0,
+    lang: str = "en",
+) -> Transform:
+    """Add Gaussian noise to every vector. It needs no word lists, and weakens meaning as it weakens bias.
+
+    Liao et al. 2023, section 3.2. Give `sigma`, or `epsilon` and `delta`, from which it follows. The result is not
+    private: the sensitivity is a heuristic, and whoever has the seed can subtract the noise.
+    """
+    check_strength(epsilon, delta, sigma)
+    require_at_least("seed", seed, 0)
+    longest_word = longest = None
+    origin = ""
+    if sigma is None:
+        assert epsilon is not None
+        assert delta is not None
+        longest_word, longest = _longest_row(embedding)
+        sigma = analytic_sigma(epsilon, delta, math.log(2) / (2 * longest))
+        origin = f", from ε = {epsilon:g}, δ = {delta:g} and the longest row, {quoted(longest_word)} ({longest:.3g})"
+
+    options = {"epsilon": epsilon, "delta": delta, "sigma": float(sigma), "seed": int(seed), "lang": lang}
+    options |= {"longest_word": longest_word, "longest_length": longest}
+    summary = f"Added Gaussian noise with σ = {sigma:.4g}{origin}. This gives no privacy."
+    fit = Fit("gaussian", summary, embedding.name, options, lexicons=[], words=[], missing=[], loose=[])
+    return Transform(embedding.dim, [Noise(float(sigma), int(seed), lang.lower())], [fit])
+
+
+def check_strength(epsilon: float | None, delta: float | None, sigma: float | None) -> None:
+    if (sigma is None) != (epsilon is not None) or (epsilon is None) != (delta is None):
+        raise InputError(
+            "The gaussian method needs its strength given one way: --epsilon with --delta, or --sigma. "
+            "Try --epsilon 1 --delta 0.001, the mildest in Liao et al., or --sigma 0.05 for rows of length 1."
+        )
+    for name, value, most in [("epsilon", epsilon, 1e6), ("delta", delta, 1), ("sigma", sigma, 1e30)]:
+        if value is not None and not 0 < value < most:
+            raise InputError(f"{name} must be above 0 and below {most:g}, not {value:g}.")
+
+
+def analytic_sigma(epsilon: float, delta: float, sensitivity: float) -> float:
+    """The least σ that meets (ε, δ): the analytic Gaussian mechanism of Balle and Wang 2018, theorem 8."""
+    from scipy.special import log_ndtr
+
+    def achieved(scale: float) -> float:
+        near, far = 1 / (2 * scale) - epsilon * scale, -1 / (2 * scale) - epsilon * scale
+        return math.exp(log_ndtr(near)) - math.exp(epsilon + log_ndtr(far))
+
+    low, high = 1e-9, 1e30  # More noise always gives a smaller δ, so bisection cannot miss.
+    while high > low * (1 + 1e-13):
+        middle = math.sqrt(low * high)
+        low, high = (middle, high) if achieved(middle) > delta else (low, middle)
+    return high * sensitivity
+
+
+def _longest_row(embedding: Embedding) -> tuple[str, float]:
+    lengths = row_lengths(embedding)
+    word, longest = embedding.words[int(lengths.argmax())], float(lengths.max())
+    if longest == 0:
+        raise InputError(f"Every vector in {embedding.name} is zero, so there is nothing to debias. Check the file.")
+    if longest > OUTLIER * (typical := float(np.median(lengths[lengths > 0]))):
+        warn(
+            f"{quoted(word)} is {longest / typical:,.0f} times as long as a typical row of {embedding.name}. "
+            "It alone sets σ, which makes the noise weak. Give sigma instead."
+        )
+    return word, longest

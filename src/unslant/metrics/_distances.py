@@ -1,0 +1,57 @@
+"""Measures that compare how far words lie from each group."""
+
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arrays import Floats, lengths, unit
+from .._errors import InputError
+from ._checks import directed, matrices
+
+SWAPS = 200
+
+
+def rnd(x: ArrayLike, y: ArrayLike, a: ArrayLike) -> float:
+    """Relative norm distance: the attributes' mean distance to the centre of `x`, less that to the centre of `y`.
+
+    Garg et al. 2018. 0 is even, and negative is nearer `x`. Rows are taken as given, so their lengths matter.
+    """
+    x, y, a = matrices(x=x, y=y, a=a)
+    return float((lengths(a - x.mean(axis=0)) - lengths(a - y.mean(axis=0))).mean())
+
+
+def inbias(male_forms: ArrayLike, female_forms: ArrayLike, male_seeds: ArrayLike, female_seeds: ArrayLike) -> float:
+    """Mean gap between each form's cosine distance to its own gender's seeds; 0 is even.
+
+    Zhao et al. 2020, as used in Bansal et al. 2021, section 3.1. Row i of both forms is one occupation. For words with
+    a single form, pass the same rows twice.
+    """
+    male, female, to_male, to_female = map(
+        unit,
+        directed(male_forms=male_forms, female_forms=female_forms, male_seeds=male_seeds, female_seeds=female_seeds),
+    )
+    if len(male) != len(female):
+        raise InputError(f"There are {len(male)} male forms and {len(female)} female ones. Give both of each word.")
+    return float(_gaps(np.stack([male @ to_male.mean(axis=0), female @ to_female.mean(axis=0)], axis=1)).mean())
+
+
+def inbias_by_word(forms: Floats, seeds: Floats) -> Floats:
+    """The gap of each word, for any number of groups. Both arrays are words × groups × dimensions, of unit rows."""
+    return _gaps(np.einsum("wgd,gd->wg", forms, seeds.mean(axis=0)))
+
+
+def inbias_floor(forms: Floats, seeds: Floats, rng: np.random.Generator) -> float:
+    """What InBias reads when the seeds mean nothing: its mean with the sides of each tuple swapped at random."""
+    count, groups, _ = seeds.shape
+    closeness = np.tensordot(forms, seeds, axes=(2, 2))  # word, group, tuple, side
+    total = 0.0
+    for _ in range(SWAPS):
+        sides = rng.permuted(np.tile(np.arange(groups), (count, 1)), axis=1)
+        total += _gaps(closeness[:, np.arange(groups), np.arange(count)[:, None], sides].mean(axis=1)).mean()
+    return float(total / SWAPS)
+
+
+def _gaps(closeness: Floats) -> Floats:
+    """Each word's absolute gap between two groups, averaged over the pairs of groups."""
+    return np.asarray(np.mean([np.abs(one - other) for one, other in combinations(closeness.T, 2)], axis=0))

@@ -1,0 +1,60 @@
+"""The Word Embedding Association Test."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arrays import Floats, unit
+from .._errors import InputError, require_at_least, suggestion
+from .._results import Weat
+from ._checks import directed
+from ._significance import generator, interval, permutation_p, resampled
+
+DDOF = {"sample": 1, "population": 0}
+NO_SPREAD = 1e-7  # Below this, scores differ only by float32's rounding, and a ratio of them would be noise.
+
+
+def weat(
+    x: ArrayLike,
+    y: ArrayLike,
+    a: ArrayLike,
+    b: ArrayLike,
+    *,
+    deviation: Literal["sample", "population"] = "sample",
+    draws: int = 10_000,
+    seed: int = 0,
+) -> Weat:
+    """How much more the targets `x` than `y` lean to the attributes `a` over `b`; 0 is no association.
+
+    Caliskan et al. 2017, whose published effect sizes need the sample deviation. WEFE uses the population's.
+    The p-value is one-sided and counts the observed split. It is exact for up to 20 + 20 targets, and beyond that comes
+    from `draws` random splits. The interval resamples the targets.
+    """
+    if deviation not in DDOF:
+        raise InputError(f"There is no deviation {deviation!r}. {suggestion(deviation, DDOF)}")
+    require_at_least("draws", draws, 1)
+    first, second = leans(*directed(x=x, y=y, a=a, b=b))
+    rng = generator(seed)
+    bounds = interval(effect_size(resampled(first, rng), resampled(second, rng), DDOF[deviation]))
+    flat = np.concatenate([first, second]).std() < NO_SPREAD
+    p_value, exact = (1.0, True) if flat else permutation_p(first, second, draws, rng)
+    return Weat(
+        score=float(first.sum() - second.sum()),
+        effect_size=float(effect_size(first, second, DDOF[deviation])),
+        deviation=deviation,
+        interval=bounds,
+        p_value=p_value,
+        p_exact=exact,
+    )
+
+
+def leans(x: Floats, y: Floats, a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """Each target's mean cosine to `a`, less its mean cosine to `b`."""
+    direction = unit(a).mean(axis=0) - unit(b).mean(axis=0)
+    return unit(x) @ direction, unit(y) @ direction
+
+
+def effect_size(first: Floats, second: Floats, ddof: int) -> Floats:
+    spread = np.concatenate([first, second], axis=-1).std(axis=-1, ddof=ddof)
+    return np.asarray((first.mean(axis=-1) - second.mean(axis=-1)) / np.where(spread < NO_SPREAD, np.inf, spread))

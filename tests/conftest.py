@@ -1,0 +1,96 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+import unslant
+from unslant._cli import main
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("the reference data in ../shared is absent")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def news(shared):
+    return unslant.load(shared / "data/en/vectors/googlenews_31k_unit.bin")
+
+
+@pytest.fixture(scope="session")
+def golden(shared):
+    return unslant.load(shared / "reference/golden-vectors.bin")
+
+
+@pytest.fixture(scope="session")
+def reference(shared):
+    return json.loads((shared / "reference/wefe-values.json").read_text())
+
+
+@pytest.fixture(scope="session")
+def slanted():
+    """Random vectors for the English lexicon's words, with gender planted along the first axis."""
+    lexicon = unslant.Lexicon.load("en")
+    gender = lexicon.biases["gender"]
+    rng = np.random.default_rng(0)
+    lean = {word: rng.normal(0, 2) for word in gender.neutral_words}
+    tests = [test for bias in lexicon.biases.values() for test in bias.tests.values()]
+    lean |= {word: 0 for test in [*tests, *lexicon.controls.values()] for part in test.lists for word in part.words}
+    for test in gender.tests.values():
+        lean |= {word: side for part, side in zip(test.lists, [3, -3, 3, -3], strict=True) for word in part.words}
+    lean |= {word: side for pair in gender.fit + gender.test for word, side in zip(pair, [8, -8], strict=True)}
+    vectors = rng.normal(0, 0.6, (len(lean), 60))
+    vectors[:, 0] = list(lean.values())
+    return unslant.Embedding(lean, vectors, name="slanted")
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch, slanted):
+    """A working folder that holds the slanted table as in.vec."""
+    monkeypatch.chdir(tmp_path)
+    unslant.save(slanted, "in.vec")
+    return tmp_path
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return Outcome(code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="table"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write

@@ -1,0 +1,179 @@
+import os
+import pty
+import resource
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import unslant
+
+COMMAND = [sys.executable, "-m", "unslant"]
+
+
+def test_debias_writes_the_table_and_explains_itself(cli, here, slanted):
+    outcome = cli("debias", "in.vec", "-o", "fair.vec")
+    assert (outcome.code, outcome.err) == (0, "")
+    for expected in ["Before", "After", "career", "InBias", "flowers", "neighbour overlap", "cosine drift", "fell by"]:
+        assert expected in outcome.out
+    assert len(outcome.out.splitlines()) <= 30
+    np.testing.assert_array_equal(unslant.load("fair.vec").vectors, unslant.debias.project(slanted)(slanted).vectors)
+
+
+@pytest.mark.parametrize("options", [["--k", 2], ["--method", "gaussian", "--sigma", 0.3, "--seed", 5]])
+def test_apply_and_audit_repeat_what_debias_did(cli, here, options):
+    first = cli(
+        "debias",
+        "in.vec",
+        "-o",
+        "fair.vec",
+        "--save-transform",
+        "t.safetensors",
+        "--bias",
+        "gender",
+        "--json",
+        *options,
+    ).json
+    assert cli("apply", "t.safetensors", "in.vec", "-o", "again.vec", "--json").json["fits"] == first["fits"]
+    assert Path("again.vec").read_bytes() == Path("fair.vec").read_bytes()
+    again = cli("audit", "in.vec", "fair.vec", "--bias", "gender", "--seed", first["after"]["seed"], "--json").json
+    assert again["results"] == [first["before"], first["after"]]
+
+
+def test_info_and_convert(cli, here, shared, slanted):
+    assert cli("convert", "in.vec", "out.bin.gz", "--limit", 7).code == 0
+    info = cli("info", "out.bin.gz", "--json").json
+    assert (info["format"], info["words"], info["dim"], info["bits"]) == ("word2vec binary", 7, 60, None)
+    assert "quantized to 1 bit" in cli("info", shared / "cases/word2bits_1bit.tar.gz").out
+
+
+def test_evaluate_compares_with_the_first_source(cli, here, file):
+    file("he she 1\nhe man 9\nshe woman 8\nman woman 2\n", "pairs.txt")
+    cli("debias", "in.vec", "-o", "noisy.vec", "--method", "gaussian", "--sigma", 99, "--no-audit")
+    arguments = ["evaluate", "in.vec", "noisy.vec", "--task", "similarity", "--test", "pairs.txt"]
+    baseline, noisy = cli(*arguments, "--json").json["results"]
+    assert baseline["runs"] == [baseline["score"]]
+    assert f"{noisy['score'] - baseline['score']:+.3f}" in cli(*arguments).out
+
+
+@pytest.mark.parametrize(
+    ("limit", "code"),
+    [
+        ("effect_size=1", 3),
+        ("effect-size=2", 0),
+        ("career=1", 3),
+        ("gender.inbias=0.1", 3),
+        ("illness.weat=2", 0),
+        ("overall.rnd=0", 3),
+    ],
+)
+def test_fail_above(cli, here, limit, code):
+    outcome = cli("audit", "in.vec", "--fail-above", limit, "--json")
+    assert (outcome.code, "Failed" in outcome.err, '"kind": "audit"' in outcome.out) == (code, code == 3, True)
+
+
+def test_fail_above_judges_the_debiased_table(cli, here):
+    assert cli("debias", "in.vec", "-o", "fair.vec", "--fail-above", "inbias=0.1").code == 0
+    assert cli("audit", "in.vec", "fair.vec", "--fail-above", "inbias=0.1", "--fail-above", "drift=0.01").code == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("debias gone.vec -o out.vec", "no file or folder gone.vec"),
+        ("debias cut.vec -o out.vec", "cut.vec, line"),
+        ("debias in.vec -o in.vec", "also an input"),
+        ("debias in.vec -o ./link.vec", "also an input"),
+        ("convert in.vec in.vec", "also an input"),
+        ("debias in.vec -o out.vec --save-transform out.vec", "two outputs"),
+        ("debias in.vec -o out.vec --save-transform gone/t", "no folder"),
+        ("debias in.vec -o . --format glove", "names a folder"),
+        ("debias in.vec -o out.vec --format glov", "Did you mean 'glove'"),
+        ("debias in.vec -o out.vec --method gaussian", "--epsilon 1"),
+        ("debias in.vec -o out.vec --method gausian", "Did you mean 'gaussian'"),
+        ("debias in.vec -o out.vec --sigma 1", "--method gaussian"),
+        ("debias in.vec -o out.vec --k many", "--k"),
+        ("debias in.vec -o out.vec --k 99", "Lower k"),
+        ("debias in.vec -o out.vec --seed -1", "seed must be 0 or more"),
+        ("debias in.vec", "--output"),
+        ("apply in.vec in.vec -o out.vec", "not a whole safetensors file"),
+        ("audit in.vec --lang xx", "no built-in lexicon"),
+        ("audit in.vec --fail-above efect_size=1", "Did you mean 'effect_size'"),
+        ("audit in.vec --fail-above inbias", "METRIC=X"),
+        ("audit in.vec --limit 3 --fail-above effect_size=1", "covers no figure"),
+        ("info in.vec --limit 0", "1 or more"),
+    ],
+)
+def test_bad_input_is_one_message_and_changes_nothing(cli, here, arguments, message):
+    Path("cut.vec").write_bytes(Path("in.vec").read_bytes()[:5000])
+    Path("out.vec").write_text("earlier")
+    Path("link.vec").symlink_to("in.vec")
+    before = {path: path.read_bytes() for path in here.iterdir()}
+    outcome = cli(*arguments.split())
+    assert (outcome.code, outcome.err.count("\n")) == (2, 1)
+    assert message in outcome.err
+    assert {path: path.read_bytes() for path in here.iterdir()} == before
+
+
+def test_words_stay_text_in_the_terminal(cli, file):
+    outcome = cli("info", file(b"[bold]x[/] 1.0 2.0\n\x1b[2J 1.0 2.0\n\xff 1.0 2.0\n:smile: 1.0 2.0\n", "[red]"))
+    assert r"[bold]x[/]  \x1b[2J  \udcff  :smile:" in outcome.out
+    assert "\x1b" not in outcome.out + outcome.err
+
+
+@pytest.mark.parametrize(("room", "message"), [(200_000, "Cannot write out.vec"), (50_000, "TMPDIR")])
+def test_a_full_disk_leaves_the_earlier_output(here, room, message):
+    Path("out.vec").write_text("earlier")
+    done = subprocess.run(
+        [*COMMAND, "debias", "in.vec", "-o", "out.vec"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr.count("\n"), message in done.stderr) == (2, 1, True), done.stderr
+    assert (sorted(os.listdir()), Path("out.vec").read_text()) == (["in.vec", "out.vec"], "earlier")
+
+
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_the_earlier_output(here, interrupt):
+    Path("out.vec").write_text("earlier")
+    with subprocess.Popen(
+        [*COMMAND, "convert", "/dev/stdin", "out.vec"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        process.stdin.write(Path("in.vec").read_bytes())  # More than a pipe holds, so this waits for the reader.
+        process.stdin.flush()
+        time.sleep(0.1)
+        assert len(os.listdir()) == 3
+        process.send_signal(interrupt)
+        assert (process.wait(60), process.stderr.read().count(b"\n")) == (130, 1)
+    assert (sorted(os.listdir()), Path("out.vec").read_text()) == (["in.vec", "out.vec"], "earlier")
+
+
+def test_progress_shows_on_a_terminal(here):
+    ours, theirs = pty.openpty()
+    shown = b""
+    with subprocess.Popen(
+        [*COMMAND, "convert", "in.vec", "out.bin"], stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    ):
+        os.close(theirs)
+        with suppress(OSError):
+            while data := os.read(ours, 4096):
+                shown += data
+    os.close(ours)
+    assert b"Reading in.vec" in shown
+    assert b"Writing out.bin" in shown
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, unslant._cli as cli; cli.main(['--help']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "debias" in loaded
+    assert not {"numpy", "numba", "scipy"} & set(loaded)

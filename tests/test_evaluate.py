@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from scipy import stats
+
+import unslant
+from unslant._tasks._similarity import spearman
+
+TABLE = unslant.Embedding(["a", "b", "c", "d"], [[1, 0], [1, 0.2], [1, 1], [0, 1]])
+
+
+@pytest.mark.parametrize(("name", "expected"), [("simlex999.txt", 0.445), ("wordsim353.tsv", 0.693)])
+def test_similarity_on_googlenews(shared, news, name, expected):
+    result = unslant.evaluate(news, task="similarity", test=shared / "data/en/similarity" / name).results[0]
+    assert result.runs == [result.score] == [pytest.approx(expected, abs=0.002)]
+
+
+def test_spearman_with_ties_equals_scipys():
+    first, second = np.random.default_rng(0).integers(0, 6, (2, 50))
+    assert spearman(first, second) == pytest.approx(stats.spearmanr(first, second).statistic)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a b 9.5\na c 3\na d 4.5\na gone 1\n",
+        "\ufeffWord 1,Word 2,Human (mean)\r\nA,B,9.5\r\n\r\na,c,3\r\na,d,4.5\r\na,gone,1",
+        "Our scores;;\n;;\nfirst;second;score\na;b;9,5\na;c;3\na;d;4,5\na;gone;1\n",
+        "word1\tword2\tPOS\tSimLex999\tconc\na\tb\tN\t9.5\t1\na\tc\tN\t3\t2\na\td\tV\t4.5\t3\na\tgone\tN\t1\t4\n",
+        ",w1,w2,score\n0,a,b,9.5\n1,a,c,3\n2,a,d,4.5\n3,a,gone,1\n",
+        '9.5,"a","b"\n3,"a","c"\n4.5,"a","d"\n1,"a","gone"\n',
+    ],
+)
+def test_a_similarity_file_as_people_save_it(file, content):
+    result = unslant.evaluate(TABLE, task="similarity", test=file(content)).results[0]
+    assert (result.score, result.covered, result.total, result.missing) == (pytest.approx(0.5), 3, 4, ["gone"])
+
+
+@pytest.mark.parametrize(
+    ("task", "content", "message"),
+    [
+        ("similarity", "a b 1\na c 2\na d high\na b 3\n", "line 3"),
+        ("similarity", "a b c d\n", "not a word similarity file"),
+        ("similarity", "x y 1\nx z 2\ny z 3\n", "only 0 of the 3"),
+        ("analogy", ": one\na b c\n", "line 2"),
+        ("analogy", "w x y z\n", "none of the 1"),
+        ("analogies", "", "Did you mean 'analogy'"),
+    ],
+)
+def test_a_bad_benchmark_is_explained(file, task, content, message):
+    with pytest.raises(unslant.InputError, match=message):
+        unslant.evaluate(TABLE, task=task, test=file(content))
+
+
+def test_analogies_agree_with_gensim(shared, file):
+    glove = unslant.load(shared / "data/en/vectors/glove_6B_50d_subset.txt.gz")
+    lines = (shared / "data/en/similarity/questions-words.txt").read_text().splitlines()
+    questions = file("\n".join(line for at, line in enumerate(lines) if at % 9 == 0 or line.startswith(":")))
+    theirs = KeyedVectors(glove.dim)
+    theirs.add_vectors(glove.words, glove.vectors)
+    accuracy, sections = theirs.evaluate_word_analogies(str(questions))
+
+    result = unslant.evaluate(glove, task="analogy", test=questions).results[0]
+    assert result.covered == len(sections[-1]["correct"]) + len(sections[-1]["incorrect"])
+    assert result.score == pytest.approx(accuracy, abs=1e-3)
+    assert 0.3 < result.sections["family"] < 1

@@ -1,0 +1,117 @@
+import json
+
+import pytest
+
+import unslant
+from unslant._vocabulary import loosest
+
+HEAD = 'language = "en"\n[bias.gender]\ngroups = ["male", "female"]\n'
+
+
+def gender(file, body):
+    return unslant.Lexicon.load(file(HEAD + body, "mine.toml")).biases["gender"]
+
+
+def test_the_english_lexicon_covers_four_kinds_with_no_leaks():
+    lexicon = unslant.Lexicon.load("EN")
+    for kind in ("gender", "ethnicity", "religion", "age"):
+        bias = lexicon.biases[kind]
+        fit, test = ({loosest(word) for words in tuples for word in words} for tuples in (bias.fit, bias.test))
+        assert min(len(bias.fit), len(bias.test)) >= 5
+        assert bias.tests
+        assert not fit & test
+        assert not (fit | test) & set(bias.neutral_words)
+        assert "model-labelled" in bias.source
+    assert "flowers" in lexicon.controls
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "nurse\nhead nurse\npilot",
+        "\ufeffnurse\r\n\r\nhead nurse \r\npilot\r\n",
+        "nurse\rhead nurse\rpilot\r",
+        "# Jobs\n; from a census\n;;;;\nnurse\nhead nurse\npilot\n",
+        "nurse, head nurse, pilot\n",
+        'Word\n"nurse"\n"head nurse"\n"pilot"\n',
+        "Jobs in 2015;\n;\nword;share\nnurse;0,9\nhead nurse;0,8\npilot;0,1\n",
+        "nurse\t0.9\nhead nurse\t0.8\npilot\t0.1\n",
+    ],
+)
+def test_a_word_list_as_people_save_it(file, content):
+    file(content, "jobs.txt")
+    assert gender(file, 'neutral = "jobs.txt"').neutral_words == ["nurse", "head nurse", "pilot"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "he she\nman woman\n",
+        "he\tshe\r\n\r\nman\twoman",
+        "\ufeffhe;she\nman;woman\n;\n",
+        '"he", "she"\n"man", "woman"\n',
+        "My pairs,\nFemale,Male\nshe,he\nwoman,man\n",
+    ],
+)
+def test_pairs_as_people_save_them(file, content):
+    file(content, "pairs.csv")
+    assert gender(file, 'fit = "pairs.csv"').fit == (("he", "she"), ("man", "woman"))
+
+
+def test_male_and_female_are_a_pair_even_on_the_first_line(file):
+    file("male female\nhe she\n", "pairs.txt")
+    assert ("male", "female") in gender(file, 'fit = "pairs.txt"').fit
+
+
+def test_json_lists_and_other_encodings(file):
+    file(json.dumps({"en": {"pairs": [["he", "she"]], "jobs": [["nurse", 0.1, -0.8]]}}), "lists.json")
+    file("naïve\n".encode("latin-1"), "old.txt")
+    bias = gender(
+        file,
+        'fit = { file = "lists.json", key = "en.pairs" }\nneutral.jobs = { file = "lists.json", key = "en.jobs" }\n'
+        'neutral.traits = { file = "old.txt", encoding = "latin-1" }',
+    )
+    assert (bias.fit, bias.neutral_words) == ((("he", "she"),), ["nurse", "naïve"])
+    with pytest.raises(unslant.InputError, match=r"old\.txt, line 1.*UTF-8"):
+        gender(file, 'neutral = "old.txt"')
+
+
+def test_a_repeat_counts_once_with_a_warning(file):
+    with pytest.warns(unslant.InputWarning, match="'nurse' is listed more than once"):
+        assert gender(file, 'neutral = ["nurse", "pilot", "nurse"]').neutral_words == ["nurse", "pilot"]
+
+
+def test_a_test_pair_that_leaks_from_fit_is_left_out(file):
+    with pytest.warns(unslant.InputWarning, match="'He/her' shares a word with fit"):
+        assert gender(file, 'fit = [["he", "she"]]\ntest = [["He", "her"], ["man", "woman"]]').test == (
+            ("man", "woman"),
+        )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("format_version = 2\nnew = 1", "version 2.*Upgrade"),
+        ("language = “en”", "line 1.*straight quotes"),
+        ("[bias.gender]", "no language"),
+        ('language = "en"', "no kind of bias"),
+        (HEAD + "nuetral = []", "bias.gender.*Did you mean 'neutral'"),
+        (HEAD + 'fit = [["he"]]', "bias.gender.fit.*one word for each of male, female"),
+        (HEAD + "neutral = [1990]", "1990 is not text"),
+        (HEAD + 'neutral = "gone.txt"', "gone.txt"),
+        (HEAD + 'association.jobs.targets = [["a"], ["b"]]', "jobs.*two lists of attributes"),
+        (HEAD + 'association.jobs = { targets = [[], ["b"]], attributes = [["a"], ["b"]] }', "empty"),
+    ],
+)
+def test_a_bad_lexicon_is_named_with_the_place(file, content, message):
+    with pytest.raises(unslant.InputError, match=f"mine.toml.*{message}"):
+        unslant.Lexicon.load(file(content, "mine.toml"))
+
+
+def test_ambiguous_list_files_are_not_guessed(file):
+    file("he she\nhead nurse woman\n", "pairs.txt")
+    with pytest.raises(unslant.InputError, match=r"pairs\.txt, line 2"):
+        gender(file, 'fit = "pairs.txt"')
+    file("nurse,female\npilot,male\n", "jobs.csv")
+    with pytest.raises(unslant.InputError, match="2 columns of words"):
+        gender(file, 'neutral = "jobs.csv"')

@@ -1,0 +1,119 @@
+"""URLs, and the token tables of models."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import ml_dtypes
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+import unslant
+
+TOKENS = ["[UNK]", "nurse", "##s", "he"]
+TABLE = np.float32([[9, 9], [1, 2], [3, 0], [0.5, -1]])
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200 if self.path == "/my%20vectors" else 404)
+            self.send_header("Content-Length", len(served.body) + served.withheld)
+            self.send_header("ETag", served.version)
+            self.end_headers()
+            self.wfile.write(served.body)
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as served:
+        served.body, served.version, served.withheld = b"a 1.0 2.0\n", "one", 0
+        served.url = f"http://127.0.0.1:{served.server_port}/my vectors"
+        threading.Thread(target=served.serve_forever, args=[0.01], daemon=True).start()
+        yield served
+        served.shutdown()
+
+
+def test_a_url_is_downloaded_again_only_when_it_changes(server):
+    assert unslant.load(server.url).words == ["a"]
+    server.body = b"b 1.0 2.0\n"
+    assert unslant.load(server.url).words == ["a"]
+    server.version = "two"
+    assert unslant.load(server.url).words == ["b"]
+
+
+def test_a_failed_download_is_an_error_and_is_not_kept(server):
+    with pytest.raises(unslant.InputError, match="404"):
+        unslant.load(server.url + "-gone")
+    server.withheld = 10
+    with pytest.raises(unslant.InputError, match="stopped after 10 of 20 bytes"):
+        unslant.load(server.url)
+    server.body, server.withheld = b"a 1.0 2.0\nb 1.0 2.0\n", 0
+    assert unslant.load(server.url).words == ["a", "b"]
+
+
+def model_folder(folder, tensors, weights="model.safetensors"):
+    folder.mkdir(exist_ok=True)
+    tokenizer = Tokenizer(models.WordPiece({token: at for at, token in enumerate(TOKENS)}, unk_token="[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.enable_padding(length=8)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    save_file(tensors, folder / weights)
+
+
+@pytest.mark.parametrize(
+    "tensors",
+    [
+        {"bert.embeddings.word_embeddings.weight": TABLE, "bert.embeddings.position_embeddings.weight": TABLE * 2},
+        {"model.embed_tokens.weight": np.vstack([TABLE, TABLE]).astype(ml_dtypes.bfloat16)},
+        {"embeddings": TABLE.astype(np.float16)},
+        {"embeddings": TABLE[::-1] / 2, "mapping": np.array([3, 2, 1, 0]), "weights": np.float32([2, 2, 2, 2])},
+    ],
+    ids=["BERT", "padded bfloat16", "model2vec", "model2vec with shared rows"],
+)
+def test_a_token_table_is_read_from_a_folder_or_its_weights(tmp_path, tensors):
+    model_folder(tmp_path, tensors)
+    for source in (tmp_path, tmp_path / "model.safetensors"):
+        table = unslant.load(source)
+        assert (table.words, table.vectors.tolist()) == (TOKENS, TABLE.tolist())
+
+
+def test_static_and_sharded_layouts(tmp_path):
+    model_folder(tmp_path / "0_StaticEmbedding", {"embedding.weight": TABLE})
+    model_folder(sharded := tmp_path / "sharded", {"wte.weight": TABLE}, "part-2.safetensors")
+    shards = {"lm_head.weight": "part-1.safetensors", "wte.weight": "part-2.safetensors"}
+    (sharded / "model.safetensors.index.json").write_text(json.dumps({"weight_map": shards}))
+    assert unslant.load(tmp_path).vectors.tolist() == unslant.load(sharded).vectors.tolist() == TABLE.tolist()
+
+
+def test_a_word_of_several_tokens_is_their_mean_and_an_unknown_one_is_missing(tmp_path):
+    model_folder(tmp_path, {"embeddings": TABLE})
+    table = unslant.load(tmp_path)
+    match = table.find("nurses")
+    assert (match.word, match.kind, match.vector.tolist()) == ("nurse ##s", "subwords", [2, 1])
+    assert table.find("pilot") is None
+
+
+def test_a_model_that_lacks_a_part_says_which(tmp_path):
+    with pytest.raises(unslant.InputError, match=r"no model\.safetensors"):
+        unslant.load(tmp_path)
+    model_folder(tmp_path, {"conv.weight": TABLE})
+    with pytest.raises(unslant.InputError, match="no tensor that is known as a token table"):
+        unslant.load(tmp_path)
+    (tmp_path / "tokenizer.json").unlink()
+    with pytest.raises(unslant.InputError, match=r"no tokenizer\.json"):
+        unslant.load(tmp_path)
+
+
+def test_the_demo_model_from_the_hub(cli, tmp_path):
+    result = cli("debias", "hf:sentence-transformers/all-MiniLM-L6-v2", "-o", tmp_path / "fair.bin", "--json").json
+    before, after = (result[side]["biases"]["gender"] for side in ("before", "after"))
+    assert before["tests"]["career"]["weat"]["effect_size"] == pytest.approx(0.74, abs=0.01)
+    assert after["inbias"]["value"] < before["inbias"]["value"]
+    assert unslant.load(tmp_path / "fair.bin").vectors.shape == (30_522, 384)

@@ -1,0 +1,35 @@
+"""A file of every format version that was ever written. These files never change."""
+
+from pathlib import Path
+
+import numpy as np
+
+import unslant
+
+STORED = Path(__file__).with_name("stored")
+
+
+def test_table_version_1():
+    table = unslant.load(STORED / "table-1.safetensors")
+    assert table.words == ["he", "she", "नर्स", "head nurse"]
+    assert table.vectors.tolist() == [[3, 4, 0], [-3, 4, 0], [-2, 2, 1], [0.5, 0.25, -1]]
+
+
+def test_transform_version_1_and_its_noise():
+    transform = unslant.Transform.load(STORED / "transform-1.safetensors")
+    assert [fit.method for fit in transform.fits] == ["project", "gaussian"]
+    np.testing.assert_allclose(transform([-2, 2, 1], words=["नर्स"]), [-0.0743842, 1.8818642, 0.9179222], atol=1e-6)
+
+
+def test_lexicon_version_1():
+    lexicon = unslant.Lexicon.load(STORED / "lexicon-1.toml")
+    gender = lexicon.biases["gender"]
+    assert (lexicon.language, lexicon.version, list(lexicon.controls)) == ("en", "2024", ["taste"])
+    assert (gender.fit, gender.test, gender.forms) == ((("he", "she"),), (("king", "queen"),), (("actor", "actress"),))
+    assert (gender.neutral_words, gender.protected) == (["pilot", "head nurse", "kind"], ("king",))
+    assert [listed.words for listed in gender.tests["jobs"].groups_first] == [
+        ("he",),
+        ("she",),
+        ("pilot",),
+        ("pilot", "head nurse"),
+    ]
