@@ -52,6 +52,11 @@ def test_a_bad_benchmark_is_explained(file, task, content, message):
         unslant.evaluate(TABLE, task=task, test=file(content))
 
 
+def test_a_broken_first_row_is_not_dropped_in_silence(file):
+    with pytest.warns(unslant.InputWarning, match="line 1: 'b c n/a' is taken for a heading"):
+        unslant.evaluate(TABLE, task="similarity", test=file("b c n/a\na b 9\na c 3\na d 4\n"))
+
+
 def test_analogies_agree_with_gensim(shared, file):
     glove = unslant.load(shared / "data/en/vectors/glove_6B_50d_subset.txt.gz")
     lines = (shared / "data/en/similarity/questions-words.txt").read_text().splitlines()

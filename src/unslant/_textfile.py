@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ._errors import InputError
+from ._errors import InputError, quoted, warn
 
 MAX_BYTES = 256 << 20
 SEPARATORS = "\t;,|"  # In order of preference: a file with semicolons may also have decimal commas.
 COMMENT = re.compile(r"(#+|;+)(\s|$)")
 SAMPLE_LINES = 200
+MAX_TITLE_LINES = 5
 
 _NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 
@@ -52,6 +53,11 @@ def read_lines(path: Path, *, encoding: str = "utf-8-sig", split_on_spaces: bool
             cells = [cell.strip() for cell in _cells(line, separator or "\t")]
         if filled := [cell for cell in cells if cell]:
             yield Line(number, filled)
+
+
+def warn_of_heading(path: Path, line: Line) -> None:
+    """A broken first row looks like a heading, so an unusual heading is not passed over in silence."""
+    warn(f"{path}, line {line.number}: {quoted(' '.join(line.cells))} is taken for a heading, and left out.")
 
 
 def _separator(lines: list[str]) -> str | None:

@@ -1,23 +1,26 @@
-"""The command line. Each command is a thin file that imports its work only when it runs, to keep --help quick."""
+"""The command line. Each command is a thin file that is imported only when it is used, to keep --help quick."""
 
+import gc
 import signal
 import sys
-from collections.abc import Callable, Sequence
-from typing import cast
+from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
 from .._errors import InputError
 from .._version import __version__
-from ._apply import apply
-from ._audit import audit
 from ._console import complain, reporting
-from ._convert import convert
-from ._debias import debias
-from ._evaluate import evaluate
-from ._info import info
 
 BAD_INPUT, INTERRUPTED = 2, 130
+
+COMMANDS = {
+    "audit": "Measure the bias in a table, or compare debiased copies with their original.",
+    "debias": "Write a debiased table, and show bias and utility before and after.",
+    "apply": "Apply a saved transform to a table from the same space.",
+    "evaluate": "Score tables on a benchmark, to see what debiasing cost.",
+    "info": "Say what a file holds, and check that it is whole.",
+    "convert": "Write a table in another format.",
+}
 
 app = App(
     name="unslant",
@@ -29,8 +32,9 @@ app = App(
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-for order, command in enumerate([audit, debias, apply, evaluate, info, convert]):
-    app.command(sort_key=order)(cast(Callable[..., int | None], command))
+for order, (command, summary) in enumerate(COMMANDS.items()):
+    function = command.replace("-", "_")
+    app.command(f"{__name__}._{function}:{function}", name=command, help=summary, sort_key=order)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -51,4 +55,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def run() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that `kill` clears drafts away, as Ctrl-C does.
-    sys.exit(main())
+    code = main()
+    gc.freeze()  # Spares a last search of everything for cycles, which only delays the exit.
+    sys.exit(code)

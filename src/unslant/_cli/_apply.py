@@ -1,3 +1,5 @@
+"""unslant apply"""
+
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -19,7 +21,6 @@ def apply(
     writing: Writing = WRITING,
     showing: Showing = SHOWING,
 ) -> None:
-    """Apply a saved transform to a table from the same space."""
     from .._formats import Target, inputs_of, write
     from .._output import Outputs
     from .._results import Conversion

@@ -1,3 +1,5 @@
+"""unslant audit"""
+
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -14,7 +16,6 @@ def audit(
     reading: Reading = READING,
     showing: Showing = SHOWING,
 ) -> int:
-    """Measure the bias in a table, or compare debiased copies with their original."""
     from .._audit import audit
     from .._results import Comparison
     from ._limits import Limit, exit_code

@@ -1,3 +1,5 @@
+"""unslant convert"""
+
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -14,7 +16,6 @@ def convert(
     writing: Writing = WRITING,
     showing: Showing = SHOWING,
 ) -> None:
-    """Write a table in another format."""
     from .._formats import Target, inputs_of, write
     from .._output import Outputs
     from .._results import Conversion

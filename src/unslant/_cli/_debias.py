@@ -1,3 +1,5 @@
+"""unslant debias"""
+
 from functools import partial
 from typing import Annotated
 
@@ -22,10 +24,6 @@ def debias(
     writing: Writing = WRITING,
     showing: Showing = SHOWING,
 ) -> int:
-    """Write a debiased table, and show bias and utility before and after.
-
-    By default this projects gender out of English vectors.
-    """
     from .._audit import audit
     from .._formats import Target, inputs_of, write
     from .._output import Outputs

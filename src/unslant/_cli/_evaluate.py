@@ -1,3 +1,5 @@
+"""unslant evaluate"""
+
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -16,7 +18,6 @@ def evaluate(
     reading: Reading = READING,
     showing: Showing = SHOWING,
 ) -> None:
-    """Score tables on a benchmark, to see what debiasing cost."""
     from .._tasks import evaluate
 
     show(evaluate(map(reading.load, sources), task=task, test=test, lang=lang), showing)

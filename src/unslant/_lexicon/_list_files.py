@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import InputError, counted, suggestion
-from .._textfile import as_number, read_lines, read_text
+from .._textfile import MAX_TITLE_LINES, as_number, read_lines, read_text
 
 _HEADINGS = {"word", "words", "term", "terms"}
 _SHEETS = {".csv", ".tsv"}
@@ -14,7 +14,7 @@ _SHEETS = {".csv", ".tsv"}
 def words_in(path: Path, encoding: str) -> list[str]:
     """One entry a line, or entries parted by commas. Numbers beside the words, and a heading, are passed over."""
     lines = list(read_lines(path, encoding=encoding, split_on_spaces=False))
-    heading = next((at for at, line in enumerate(lines[:5]) if line.cells[0].lower() in _HEADINGS), None)
+    heading = next((at for at, line in enumerate(lines[:MAX_TITLE_LINES]) if line.cells[0].lower() in _HEADINGS), None)
     if heading is not None and (heading == 0 or len(lines[heading].cells) > 1):
         lines = lines[heading + 1 :]
     rows = [[cell for cell in cells if len(cells) == 1 or as_number(cell) is None] for _, cells in lines]
@@ -31,7 +31,7 @@ def tuples_in(path: Path, encoding: str, groups: tuple[str, ...]) -> list[list[s
     lines = list(read_lines(path, encoding=encoding))
     wanted = [group.lower() for group in groups]
     order = list(range(len(groups)))
-    for at, line in enumerate(lines[:5]):
+    for at, line in enumerate(lines[:MAX_TITLE_LINES]):
         named = [cell.lower() for cell in line.cells]
         # "male female" is also a pair like any other. It is a header if it is in a spreadsheet, or below a title.
         heads = all(len(above.cells) != len(groups) for above in lines[:at]) and (at or path.suffix.lower() in _SHEETS)

@@ -11,13 +11,12 @@ from .._errors import InputError, quoted
 from .._parallel import in_order
 from .._progress import progress
 from .._results import TaskScore
-from .._textfile import read_lines
+from .._textfile import MAX_TITLE_LINES, Line, read_lines, warn_of_heading
 from .._vocabulary import loosest
 from ._scoring import task_score, vectors_of
 
 METRIC = "accuracy"
 CANDIDATES = 300_000  # The first rows only, as in gensim.
-MAX_TITLE_LINES = 5
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,8 @@ def read(path: Path) -> list[Question]:
             questions.append(Question(section, cells))
         elif questions or section or at >= MAX_TITLE_LINES:
             raise InputError(f"{path}, line {number}: {quoted(' '.join(cells))} is not four words. Mend or remove it.")
+        else:
+            warn_of_heading(path, Line(number, cells))
     if not questions:
         raise InputError(f"{path} is not an analogy file. Each line needs four words, as in: man king woman queen.")
     return questions

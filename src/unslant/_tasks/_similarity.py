@@ -1,5 +1,6 @@
 """Word similarity: Spearman's correlation of cosines with people's scores."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,12 +10,12 @@ from .._arrays import Floats, unit
 from .._embedding import Embedding
 from .._errors import InputError, quoted
 from .._results import TaskScore
-from .._textfile import Line, as_number, read_lines
+from .._textfile import MAX_TITLE_LINES, Line, as_number, read_lines, warn_of_heading
 from ._scoring import task_score, vectors_of
 
 METRIC = "Spearman"
 MIN_PAIRS = 3
-MAX_TITLE_LINES = 5
+HEADER = re.compile(r"\b(word|term|w)[ _]?[1a]\b|score|sim|human|mean|rating", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,11 @@ def read(path: Path) -> list[Pair]:
     """Two columns of words, and the first column of numbers after them. Lines above the first pair are headings."""
     lines = list(read_lines(path))
     first, second, score = _columns(path, lines)
-    pairs = []
+    pairs: list[Pair] = []
     for at, (number, cells) in enumerate(lines):
         if len(cells) > max(second, score) and (value := as_number(cells[score])) is not None:
+            if at and not pairs and not HEADER.search(" ".join(lines[at - 1].cells)):
+                warn_of_heading(path, lines[at - 1])
             pairs.append(Pair(cells[first], cells[second], value))
         elif pairs or at >= MAX_TITLE_LINES:
             raise InputError(
