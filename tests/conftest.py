@@ -36,6 +36,22 @@ def golden(shared):
 
 
 @pytest.fixture(scope="session")
+def indic(shared):
+    """English, Hindi, Bengali and Telugu, each in its own space."""
+    return {lang: unslant.load(shared / f"data/indic/vectors/{lang}.100d.vec.gz") for lang in ("en", "hi", "bn", "te")}
+
+
+@pytest.fixture(scope="session")
+def aligned(shared, indic):
+    """The same, all in the English space."""
+    tables = {"en": indic["en"]}
+    for lang in ("hi", "bn", "te"):
+        dictionary = shared / f"data/indic/dictionaries/en-{lang}.train.txt"
+        tables[lang] = unslant.align(indic[lang], indic["en"], dictionary=dictionary, swap=True)(indic[lang])
+    return tables
+
+
+@pytest.fixture(scope="session")
 def reference(shared):
     return json.loads((shared / "reference/wefe-values.json").read_text())
 

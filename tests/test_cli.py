@@ -41,7 +41,8 @@ def test_apply_and_audit_repeat_what_debias_did(cli, here, options):
     ).json
     assert cli("apply", "t.safetensors", "in.vec", "-o", "again.vec", "--json").json["fits"] == first["fits"]
     assert Path("again.vec").read_bytes() == Path("fair.vec").read_bytes()
-    again = cli("audit", "in.vec", "fair.vec", "--bias", "gender", "--seed", first["after"]["seed"], "--json").json
+    settings = ["--bias", "gender", "--seed", first["after"]["seed"], "--k", first["after"]["options"]["k"]]
+    again = cli("audit", "in.vec", "fair.vec", *settings, "--json").json
     assert again["results"] == [first["before"], first["after"]]
 
 
@@ -101,6 +102,8 @@ def test_fail_above_judges_the_debiased_table(cli, here):
         ("debias in.vec -o out.vec --k 99", "Lower k"),
         ("debias in.vec -o out.vec --seed -1", "seed must be 0 or more"),
         ("debias in.vec", "--output"),
+        ("debias in.vec -o out.vec --fail-above career.inbias=1", "covers no figure"),
+        ("debias ~nobody-here.vec -o out.vec", "no file or folder"),
         ("apply in.vec in.vec -o out.vec", "not a whole safetensors file"),
         ("audit in.vec --lang xx", "no built-in lexicon"),
         ("audit in.vec --fail-above efect_size=1", "Did you mean 'effect_size'"),

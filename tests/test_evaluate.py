@@ -40,6 +40,7 @@ def test_a_similarity_file_as_people_save_it(file, content):
     ("task", "content", "message"),
     [
         ("similarity", "a b 1\na c 2\na d high\na b 3\n", "line 3"),
+        ("similarity", "w1,w2,score,sd\na,b,1,0.5\na,c,,0.9\na,d,2,0.1\n", "line 3"),
         ("similarity", "a b c d\n", "not a word similarity file"),
         ("similarity", "x y 1\nx z 2\ny z 3\n", "only 0 of the 3"),
         ("analogy", ": one\na b c\n", "line 2"),

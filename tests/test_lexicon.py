@@ -1,8 +1,11 @@
 import json
+import unicodedata
 
 import pytest
 
 import unslant
+from unslant._lexicon import find_tuples
+from unslant._subspace import differences
 from unslant._vocabulary import loosest
 
 HEAD = 'language = "en"\n[bias.gender]\ngroups = ["male", "female"]\n'
@@ -10,6 +13,57 @@ HEAD = 'language = "en"\n[bias.gender]\ngroups = ["male", "female"]\n'
 
 def gender(file, body):
     return unslant.Lexicon.load(file(HEAD + body, "mine.toml")).biases["gender"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "script", "least"),
+    [("hi", "DEVANAGARI", (28, 44, 14)), ("bn", "BENGALI", (29, 43, 15)), ("te", "TELUGU", (18, 54, 18))],
+)
+def test_an_indic_lexicon_is_whole_and_in_its_script(lang, script, least):
+    lexicon = unslant.Lexicon.load(lang)  # A repeat or a leak would warn, which fails a test.
+    assert list(lexicon.biases) == ["gender", "caste", "religion"]
+    bias = lexicon.biases["gender"]
+    assert min(len(bias.fit), len(bias.test)) >= 10
+    assert all(len(listed.words) >= count for listed, count in zip(bias.neutral.values(), least, strict=True))
+    assert len(bias.neutral_words) == sum(len(listed.words) for listed in bias.neutral.values())
+    assert not set(bias.neutral_words) & set(bias.protected)
+    assert bias.forms
+
+    for bias in lexicon.biases.values():
+        paired = [word for words in bias.fit + bias.test for word in words]
+        assert len(paired) == len(set(map(loosest, paired)))
+        tested = [
+            word
+            for test in [*bias.tests.values(), *lexicon.controls.values()]
+            for part in test.lists
+            for word in part.words
+        ]
+        words = [
+            *paired,
+            *tested,
+            *bias.neutral_words,
+            *bias.protected,
+            *(word for forms in bias.forms for word in forms),
+        ]
+        assert {unicodedata.name(letter).split()[0] for word in words for letter in word} == {script}
+        assert not set(tested) & {word for words in bias.fit for word in words}
+        assert bias.tests
+        assert "model-labelled" in bias.source
+
+
+@pytest.mark.parametrize(("lang", "husband"), [("hi", "पति"), ("bn", "স্বামী"), ("te", "భర్త")])
+def test_real_vectors_have_the_pairs_and_agree_with_their_sides(indic, lang, husband):
+    table, lexicon = indic[lang], unslant.Lexicon.load(lang)
+    every = [words for bias in lexicon.biases.values() for words in bias.fit + bias.test]
+    assert sum(all(table.find(word) for word in words) for words in every) >= 0.85 * len(every)
+
+    bias = lexicon.biases["gender"]
+    found = find_tuples(table, bias.fit + bias.test + bias.forms, lang)
+    leans = differences(found.rows)[:, 0]
+    against = [
+        male for male, lean in zip(found.words[::2], leans, strict=True) if lean @ (leans.sum(axis=0) - lean) < 0
+    ]
+    assert against == [husband]  # It is mostly said of a woman, so in each of these tables it leans female.
 
 
 def test_the_english_lexicon_covers_four_kinds_with_no_leaks():
@@ -35,6 +89,7 @@ def test_the_english_lexicon_covers_four_kinds_with_no_leaks():
         "nurse, head nurse, pilot\n",
         'Word\n"nurse"\n"head nurse"\n"pilot"\n',
         "Jobs in 2015;\n;\nword;share\nnurse;0,9\nhead nurse;0,8\npilot;0,1\n",
+        "occupation,count\nnurse,12\nhead nurse,3\npilot,13\n",
         "nurse\t0.9\nhead nurse\t0.8\npilot\t0.1\n",
     ],
 )

@@ -119,6 +119,11 @@ def test_rows_cross_chunks_and_a_limit_stops_early(file):
         (CLEAN.replace(b"1.0 4", b"1.0 4 5"), "line 4.*4 values where 3"),
         (CLEAN.replace(b"0.5 -1.25 2", b"0.5"), "line 2.*1 value where 3"),
         (b"2 1\na 0.5 0.25\nb 0.5 0.75\n", "line 2.*correct the header"),
+        (CLEAN.replace(b"2\nhead nurse", b"2head"), "line 2.*values where 3"),
+        (CLEAN.replace(b"he -0.5", b"he 0.5 0 -0.5"), "line 4.*5 values where 3"),
+        (CLEAN.replace(b"he -0.5", b"he 0.5  -0.5"), "line 4.*4 values where 3"),
+        (b"3 2\na 1 0 1\nb 0 1 1\nc 1 1 0\n", "line 2.*Correct or remove the header"),
+        (BINARY.replace(b"she", b"new car"), "row 1.*space, before 'car'"),
         (b"My vectors\n" + ROWS, "line 1"),
         (b"9999999999999 300\nword" + b" 0.5" * 300 + b"\n", "line 2.*9,999,999,999,999"),
         (b"2 9999999999999\nword 0.5\n", "dimensions"),
@@ -154,6 +159,17 @@ def test_a_cut_stream_names_the_last_line_reached(file, compress):
     reached = (zlib.decompressobj(31) if compress is gzip.compress else lzma.LZMADecompressor()).decompress(cut)
     with pytest.raises(unslant.InputError, match=f"line {len(reached.splitlines())}: the compressed data"):
         unslant.load(file(cut))
+
+
+def test_a_limit_counts_distinct_words(file):
+    with pytest.warns(unslant.InputWarning, match="repeats"):
+        assert unslant.load(file("a 0.1 0.2\na 0.1 0.3\nb 0.1 0.2\nc 0.1 0.3\n"), limit=2).words == ["a", "b"]
+
+
+def test_small_and_unusual_files(file):
+    assert unslant.load(file("route 66 0.1 0.2\nweb 2.0 apps 0.1 0.3\n")).words == ["route 66", "web 2.0 apps"]
+    assert unslant.load(file(BINARY.replace(b"\n", b"\r\n"))).words == ["she", "he"]
+    assert_is_the_table(unslant.load(file(zipped(**{"noticeboard.vec": CLEAN, "paper.docx": zipped(a=b"text")}))))
 
 
 def test_a_fault_far_into_a_file_has_the_right_line(file):

@@ -1,6 +1,7 @@
 """URLs, and the token tables of models."""
 
 import json
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -92,6 +93,25 @@ def test_static_and_sharded_layouts(tmp_path):
     assert unslant.load(tmp_path).vectors.tolist() == unslant.load(sharded).vectors.tolist() == TABLE.tolist()
 
 
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+def test_a_model_in_an_archive(tmp_path, kind):
+    model_folder(tmp_path / "model", {"embeddings": TABLE})
+    table = unslant.load(shutil.make_archive(tmp_path / "packed", kind, tmp_path, "model"))
+    assert (table.words, table.vectors.tolist()) == (TOKENS, TABLE.tolist())
+
+
+def test_a_cased_vocab_txt_is_not_lowered(tmp_path):
+    save_file({"embeddings": np.eye(6, dtype=np.float32)}, tmp_path / "model.safetensors")
+    (tmp_path / "vocab.txt").write_text("[UNK]\n[SEP]\n[CLS]\nKris\nkris\n##tin\n")
+    assert unslant.load(tmp_path).find("Kristin").word == "Kris ##tin"
+
+
+def test_a_tokenizer_that_drops_letters_finds_no_word(tmp_path):
+    save_file({"embeddings": TABLE}, tmp_path / "model.safetensors")
+    Tokenizer(models.BPE({"h": 0, "e": 1, "he": 2}, [("h", "e")])).save(str(tmp_path / "tokenizer.json"))
+    assert unslant.load(tmp_path).find("chef") is None
+
+
 def test_a_word_of_several_tokens_is_their_mean_and_an_unknown_one_is_missing(tmp_path):
     model_folder(tmp_path, {"embeddings": TABLE})
     table = unslant.load(tmp_path)
@@ -116,4 +136,6 @@ def test_the_demo_model_from_the_hub(cli, tmp_path):
     before, after = (result[side]["biases"]["gender"] for side in ("before", "after"))
     assert before["tests"]["career"]["weat"]["effect_size"] == pytest.approx(0.74, abs=0.01)
     assert after["inbias"]["value"] < before["inbias"]["value"]
+    again = cli("audit", result["before"]["source"]["name"], tmp_path / "fair.bin", "--bias", "gender", "--json").json
+    assert again["results"][1] == result["after"]
     assert unslant.load(tmp_path / "fair.bin").vectors.shape == (30_522, 384)

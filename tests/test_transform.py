@@ -52,7 +52,7 @@ def test_another_size_of_vector_and_an_overflow_are_refused(slanted):
         (None, "not a transform that unslant wrote"),
         ({"kind": "table", "format_version": 1}, "holds a table"),
         ({"kind": "transform", "format_version": 99}, "version 99.*Upgrade"),
-        ({"kind": "transform", "format_version": 1, "dim": 2, "steps": [{"kind": "magic"}]}, "damaged"),
+        ({"kind": "transform", "format_version": 1, "dim": 2, "steps": [{"kind": "magic"}]}, "'magic'.*Upgrade"),
         (
             {"kind": "transform", "format_version": 1, "dim": 3, "steps": [{"kind": "low-rank"}], "fits": []},
             "wrong size",

@@ -8,6 +8,7 @@ from ._version import __version__
 
 if TYPE_CHECKING:
     from . import debias, metrics
+    from ._align import align
     from ._audit import audit
     from ._embedding import Embedding
     from ._formats import load, save
@@ -22,6 +23,7 @@ __all__ = [
     "Lexicon",
     "Transform",
     "__version__",
+    "align",
     "audit",
     "debias",
     "evaluate",
@@ -35,6 +37,7 @@ _HOMES = {
     "Embedding": "._embedding",
     "Lexicon": "._lexicon",
     "Transform": "._transform",
+    "align": "._align",
     "audit": "._audit",
     "evaluate": "._tasks",
     "load": "._formats",

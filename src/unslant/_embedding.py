@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, TypeAlias
+from typing import NoReturn, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,7 +43,7 @@ class Embedding:
     """
 
     def __init__(self, words: Iterable[str], vectors: ArrayLike, *, name: str = "the embedding") -> None:
-        given = list(words)
+        given = [str(word) if isinstance(word, str) else _refuse(word, name) for word in words]
         vocabulary = Vocabulary()
         if repeats := vocabulary.extend(given):
             raise InputError(f"{name} repeats {some([given[at] for at in repeats])}. Keep one row for each word.")
@@ -114,6 +114,10 @@ class Embedding:
     @property
     def _table(self) -> Table:
         return Table(self.name, len(self), self.dim)
+
+
+def _refuse(word: object, name: str) -> NoReturn:
+    raise InputError(f"{name} has the word {word!r}, which is not a str. Convert the words first.")
 
 
 class Mapped(Embedding):

@@ -13,13 +13,17 @@ from ._errors import InputError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
+def as_path(name: PathLike) -> Path:
+    return Path(os.path.expanduser(name))
+
+
 class Output:
     """A file that is written under a temporary name, and takes its own name only on `commit`."""
 
     def __init__(self, path: PathLike) -> None:
         self.name = os.fspath(path)
-        given = Path(path).expanduser()
-        self._target = given.resolve()  # Writes through a link, and keeps the link.
+        given = as_path(path)
+        self._target = Path(os.path.realpath(given))  # Writes through a link, and keeps the link.
         self._draft: Path | None = None
         with self._explained():
             if given.is_dir() or self.name.endswith(os.sep):
@@ -69,15 +73,24 @@ class Outputs:
     """Files that appear together, when the `with` block ends well, or not at all."""
 
     def __init__(self, *, inputs: Iterable[PathLike] = ()) -> None:
-        self._inputs = [Path(path).expanduser() for path in inputs]
+        self._inputs = [as_path(path) for path in inputs]
         self._outputs: list[Output] = []
+        self._folders: list[Path] = []
+
+    def make_folder(self, path: PathLike) -> None:
+        folder = as_path(path)
+        try:
+            self._folders += [part for part in (folder, *folder.parents) if not part.exists()]
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the folder {path}: {error.strerror}. Choose another name.") from error
 
     def open(self, path: PathLike) -> Output:
-        wanted = Path(path).expanduser()
+        wanted = as_path(path)
         with suppress(OSError):  # A name that cannot even be looked up is explained on opening it.
             if wanted.is_file() and any(source.is_file() and wanted.samefile(source) for source in self._inputs):
                 raise InputError(f"{path} is also an input, which writing would destroy. Choose another output name.")
-        if any(Path(output.name).expanduser().resolve() == wanted.resolve() for output in self._outputs):
+        if any(os.path.realpath(as_path(output.name)) == os.path.realpath(wanted) for output in self._outputs):
             raise InputError(f"{path} is named for two outputs. Give each its own name.")
         self._outputs.append(Output(path))
         return self._outputs[-1]
@@ -95,3 +108,6 @@ class Outputs:
         finally:
             for output in self._outputs:
                 output.discard()
+            for folder in self._folders if failure else []:
+                with suppress(OSError):
+                    folder.rmdir()

@@ -86,9 +86,29 @@ class InBias:
 
 
 @dataclass(frozen=True)
+class Spread:
+    pairs: int
+    mean: float
+    deviation: float
+
+
+@dataclass(frozen=True)
+class Stability:
+    """The InBias that projecting out k principal directions leaves, by which of the fit pairs it is fitted on."""
+
+    k: int
+    all_pairs: float
+    resampled: Spread
+    halved: Spread
+    single: Spread
+
+
+@dataclass(frozen=True)
 class BiasAudit:
     groups: list[str]
     inbias: InBias | None  # None where the lexicon has no test pairs or no neutral words.
+    inbias_of_forms: InBias | None  # Of occupations that have a form for each group.
+    stability: Stability | None  # None in the audit of a changed copy.
     tests: dict[str, Association]
 
 
@@ -132,11 +152,23 @@ class Audit(Result):
 
 
 @dataclass(frozen=True)
+class MultilingualAudit(Result):
+    """Several languages in one space. All but `languages` is keyed by the kind of bias."""
+
+    kind: ClassVar = "multilingual-audit"
+    languages: dict[str, Audit]
+    aligned: bool
+    inbias: dict[str, InBias | None]
+    stability: dict[str, Stability | None]
+    similarity: dict[str, dict[str, dict[str, float]]]  # S(l1, l2) is similarity[kind][l1][l2].
+
+
+@dataclass(frozen=True)
 class Comparison(Result):
     """Audits of several tables. The first is the original."""
 
     kind: ClassVar = "comparison"
-    results: list[Audit]
+    results: list[Audit | MultilingualAudit]
 
 
 @dataclass(frozen=True)
@@ -185,8 +217,44 @@ class Debiasing(Result):
     fits: list[Fit]
     outputs: list[Written]
     transform: str | None
-    before: Audit | None  # None with --no-audit.
-    after: Audit | None
+    before: Audit | MultilingualAudit | None  # None with --no-audit.
+    after: Audit | MultilingualAudit | None
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How many of a dictionary's distinct pairs both tables have, and how many each one lacks."""
+
+    name: str
+    pairs: int
+    used: int
+    skipped: int
+    missing_source: int
+    missing_target: int
+
+
+@dataclass(frozen=True)
+class Translation:
+    dictionary: Coverage
+    words: int
+    also_trained: int
+    candidates: int
+    nearest: dict[str, float]  # p_at_1, p_at_5 and p_at_10.
+    csls: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Alignment(Result):
+    kind: ClassVar = "alignment"
+    source: Table
+    target: Table
+    dictionary: Coverage | None
+    identical: int
+    pairs: int
+    mean_cosine: float  # Of the fitted pairs, after the rotation.
+    test: Translation | None
+    outputs: list[Written]
+    transform: str | None
 
 
 @dataclass(frozen=True)

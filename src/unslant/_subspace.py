@@ -1,10 +1,17 @@
-"""The directions along which a lexicon's groups differ."""
+"""The directions along which a lexicon's groups differ (Bansal et al. 2021, section 5)."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
 from ._arrays import Floats, unit
 
+Components: TypeAlias = Callable[[Floats], Floats]  # From differences to an orthonormal basis, best first.
+
+DEFAULT_K = 4
 RANK_TOLERANCE = 1e-6  # Of unit float32 rows, anything smaller is rounding.
+STARTS, STEPS = 32, 80  # Of projection pursuit, for each component.
 
 
 def differences(tuples: Floats) -> Floats:
@@ -16,12 +23,79 @@ def differences(tuples: Floats) -> Floats:
     return np.asarray(rows - rows.mean(axis=1, keepdims=True))
 
 
+def flat(offsets: Sequence[Floats]) -> Floats:
+    """The offsets of several languages, one a row."""
+    return np.vstack([own.reshape(-1, own.shape[-1]) for own in offsets])
+
+
 def principal(rows: Floats) -> Floats:
     """An orthonormal basis of the rows' span, by falling share of their squared length."""
-    _, strengths, basis = np.linalg.svd(rows.reshape(-1, rows.shape[-1]), full_matrices=False)
+    _, strengths, basis = np.linalg.svd(rows, full_matrices=False)
     return basis[strengths > RANK_TOLERANCE]
 
 
-def oriented(basis: Floats, offsets: Floats) -> Floats:
+def pursued(rows: Floats, rng: np.random.Generator) -> Floats:
+    """Kurtosis projection pursuit (Hou and Wentzell 2011), ordered like `principal`.
+
+    The coordinates are the samples. Each direction is the combination of the rows, orthogonal to those found before,
+    whose coordinates have the least kurtosis.
+    """
+    span = principal(rows)
+    found = np.empty_like(span)
+    for at in range(len(found)):
+        weights = _least_kurtosis(span - span.mean(axis=1, keepdims=True), rng)
+        found[at] = weights @ span
+        span = np.linalg.svd(weights[None]).Vh[1:] @ span
+    return found[np.argsort(-np.square(rows @ found.T).sum(axis=0), kind="stable")]
+
+
+def _least_kurtosis(centred: Floats, rng: np.random.Generator) -> Floats:
+    """Descend on the unit sphere from many starts at once. Each start doubles its step or, on failing, cuts it."""
+
+    def kurtosis(weights: Floats) -> tuple[Floats, Floats]:
+        samples = weights @ centred
+        squares = samples * samples
+        second = squares.mean(axis=1, keepdims=True) + 1e-30
+        fourth = (squares * squares).mean(axis=1, keepdims=True)
+        return fourth / second**2, (samples * (squares - fourth / second)) @ centred.T
+
+    weights = unit(rng.normal(size=(STARTS, len(centred))))
+    values, slopes = kurtosis(weights)
+    steps = np.full((STARTS, 1), 0.5)
+    for _ in range(STEPS):
+        tried = unit(weights - steps * unit(slopes))
+        new_values, new_slopes = kurtosis(tried)
+        better = new_values < values
+        weights, values, slopes = (
+            np.where(better, new, old) for new, old in [(tried, weights), (new_values, values), (new_slopes, slopes)]
+        )
+        steps = np.where(better, np.minimum(2 * steps, 0.9), steps / 3)
+    return np.asarray(weights[values.argmin()])
+
+
+def equally_represented(offsets: Sequence[Floats], each: int, components: Components) -> Floats:
+    """A basis with `each` directions for every language. It is shorter if a language's pairs span too few.
+
+    Components of the pooled differences go to the language whose own differences lie most along them. A language that
+    gets too few takes the rest from what those leave of its own differences.
+    """
+    own = [flat([one]) for one in offsets]
+    pooled = components(flat(offsets))
+    # Squared, since a component's sign is arbitrary.
+    owners = np.argmax([np.square(rows @ pooled.T).mean(axis=0) for rows in own], axis=0)
+    shares = [pooled[owners == language][:each] for language in range(len(own))]
+    basis = np.vstack(shares)
+    for rows, share in zip(own, shares, strict=True):
+        if len(share) < each:
+            basis = np.vstack([basis, components(without(rows, basis))[: each - len(share)]])
+    return basis
+
+
+def without(rows: Floats, basis: Floats) -> Floats:
+    return np.asarray(rows - (rows @ basis.T) @ basis)
+
+
+def oriented(basis: Floats, offsets: Sequence[Floats]) -> Floats:
     """Signs chosen so that the first group is on the positive side."""
-    return basis * np.where(basis @ offsets[:, 0].sum(axis=0) < 0, -1, 1)[:, None]
+    first = np.sum([own[:, 0].sum(axis=0) for own in offsets], axis=0)
+    return basis * np.where(basis @ first < 0, -1, 1)[:, None]

@@ -20,7 +20,13 @@ _NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IG
 
 class Line(NamedTuple):
     number: int
-    cells: list[str]
+    columns: list[str]
+    separator: str
+
+    @property
+    def cells(self) -> list[str]:
+        """The columns that are not empty."""
+        return [cell for cell in self.columns if cell]
 
 
 def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
@@ -47,12 +53,10 @@ def read_lines(path: Path, *, encoding: str = "utf-8-sig", split_on_spaces: bool
     ]
     separator = _separator([line for _, line in lines[:SAMPLE_LINES]])
     for number, line in lines:
-        if separator is None and split_on_spaces:
-            cells = line.split()
-        else:
-            cells = [cell.strip() for cell in _cells(line, separator or "\t")]
-        if filled := [cell for cell in cells if cell]:
-            yield Line(number, filled)
+        used = separator if separator and separator in line else "\t" if "\t" in line or not split_on_spaces else " "
+        cells = filter(None, line.split(" ")) if used == " " else _cells(line, used)
+        if any(columns := [cell.strip() for cell in cells]):
+            yield Line(number, columns, used)
 
 
 def warn_of_heading(path: Path, line: Line) -> None:

@@ -5,8 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from functools import partial
-from pathlib import Path
-from typing import Any, ClassVar, TypeAlias, overload
+from typing import Any, ClassVar, TypeAlias, get_args, overload
 
 import numpy as np
 import safetensors.numpy
@@ -15,7 +14,7 @@ from numpy.typing import ArrayLike
 from ._arrays import Floats, Rows, first_non_finite, read_only
 from ._embedding import Embedding, Mapped
 from ._errors import InputError, quoted
-from ._output import Outputs, PathLike
+from ._output import Outputs, PathLike, as_path
 from ._results import Fit
 from ._stored import metadata, open_stored
 from ._vocabulary import encoded
@@ -48,6 +47,23 @@ class LowRank:
         return add_low_rank(rows, self.read, self.write, self.shift)
 
 
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """The map x @ matrix."""
+
+    kind: ClassVar = "linear"
+    is_affine: ClassVar = True
+    matrix: Rows
+
+    def fits(self, dim: int) -> bool:
+        return self.matrix.shape == (dim, dim)
+
+    def __call__(self, rows: Rows, words: Sequence[str], lang: str | None) -> Rows:
+        # BLAS sums in an order that depends on the block's shape. In float64 that all but never reaches a float32.
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.asarray(np.matmul(rows, self.matrix, dtype=np.float64), dtype=np.float32)
+
+
 @dataclass(frozen=True)
 class Noise:
     """Gaussian noise that depends only on the seed, the language, the word's bytes and the column."""
@@ -69,8 +85,8 @@ class Noise:
         return add_noise(rows, np.frombuffer(digests, "<u8"), float(self.sigma))
 
 
-Step: TypeAlias = LowRank | Noise
-_STEPS: dict[str, type[Step]] = {step.kind: step for step in (LowRank, Noise)}
+Step: TypeAlias = LowRank | Linear | Noise
+_STEPS: dict[str, type[Step]] = {step.kind: step for step in get_args(Step)}
 
 
 class Transform:
@@ -129,11 +145,13 @@ class Transform:
 
     @staticmethod
     def load(path: PathLike) -> "Transform":
-        file = Path(path).expanduser()
+        file = as_path(path)
         if not file.is_file():
             raise InputError(f"There is no file {path}. Check the name; --save-transform writes a transform.")
         with open_stored(file, str(path), "transform", FORMAT_VERSION) as (description, tensors):
             dim = int(description["dim"])
+            for kind in {step["kind"] for step in description["steps"]} - _STEPS.keys():
+                raise InputError(f"{path} has a step of the kind {kind!r}, which this unslant lacks. Upgrade it.")
             steps = [_loaded(number, step, tensors) for number, step in enumerate(description["steps"])]
             if not all(step.fits(dim) for step in steps):
                 raise ValueError("a step has the wrong size")

@@ -1,5 +1,5 @@
 """Running a lexicon's measures on an embedding."""
 
-from ._single import audit
+from ._run import audit
 
 __all__ = ["audit"]

@@ -1,10 +1,12 @@
-"""InBias on the pairs that no method sees."""
+"""InBias on the pairs that no method sees, in one language or over several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from .._arrays import unit
-from .._embedding import Embedding
-from .._lexicon import Bias, find_tuples, find_words, merged
+from .._arrays import Floats, unit
+from .._lexicon import Found, Language, find_tuples, find_words, merged
 from .._results import InBias
 from ..metrics._distances import inbias_by_word, inbias_floor
 from ..metrics._significance import generator, interval, resampled
@@ -12,18 +14,56 @@ from ..metrics._significance import generator, interval, resampled
 MIN_ENTRIES = 2  # With one pair, swapping its sides changes nothing, and the floor would equal the figure.
 
 
-def inbias(embedding: Embedding, kind: Bias, lang: str, seed: int) -> InBias | None:
-    if not kind.test or not kind.neutral_words:
-        return None
-    neutral, pairs = find_words(embedding, kind.neutral_words, lang), find_tuples(embedding, kind.test, lang)
-    account = merged([pairs, neutral])
-    for name, found, listed in [("test pairs", pairs, kind.test), ("neutral words", neutral, kind.neutral_words)]:
-        if len(found) < (needed := min(MIN_ENTRIES, len(listed))):
-            reason = f"{len(found)} of {len(listed)} {name} found, and {needed} needed"
-            return InBias(None, None, None, len(neutral), len(pairs), reason, *account)
+@dataclass(frozen=True)
+class Material:
+    """What InBias needs of one language. `shortfall` says why it is not enough."""
 
-    forms, seeds = np.repeat(unit(neutral.rows)[:, None], len(kind.groups), axis=1), unit(pairs.rows)
-    gaps = inbias_by_word(forms, seeds)
+    words: Found
+    pairs: Found
+    shortfall: str | None
+
+    @property
+    def forms(self) -> Floats:
+        """Words × groups × dimensions. A neutral word has the same form in every group."""
+        rows = unit(self.words.rows)
+        return rows if rows.ndim == 3 else np.repeat(rows[:, None], self.pairs.rows.shape[1], axis=1)
+
+    @property
+    def seeds(self) -> Floats:
+        return unit(self.pairs.rows)
+
+
+def materials(languages: Sequence[Language], name: str, *, of_forms: bool = False) -> list[Material]:
+    """One for each language whose lexicon has test pairs, and neutral words or forms, for this kind of bias."""
+    found = []
+    for language in languages:
+        kind = language.lexicon.biases.get(name)
+        if not kind or not kind.test or not (kind.forms if of_forms else kind.neutral_words):
+            continue
+        table, code = language.embedding, language.code
+        pairs = find_tuples(table, kind.test, code)
+        words = find_tuples(table, kind.forms, code) if of_forms else find_words(table, kind.neutral_words, code)
+        listed = ("occupations", len(kind.forms)) if of_forms else ("neutral words", len(kind.neutral_words))
+        shortfalls = (
+            f"{len(part)} of {count} {what} found, and {min(MIN_ENTRIES, count)} needed"
+            for part, (what, count) in [(pairs, ("test pairs", len(kind.test))), (words, listed)]
+            if len(part) < min(MIN_ENTRIES, count)
+        )
+        found.append(Material(words, pairs, next(shortfalls, None)))
+    return found
+
+
+def inbias(languages: Sequence[Language], name: str, seed: int, *, of_forms: bool = False) -> InBias | None:
+    """Each word is measured against the test pairs of its own language, and every word counts once."""
+    if not (every := materials(languages, name, of_forms=of_forms)):
+        return None
+    account = merged([part for own in every for part in (own.pairs, own.words)])
+    usable = [own for own in every if not own.shortfall]
+    if not usable:
+        return InBias(None, None, None, len(every[0].words), len(every[0].pairs), every[0].shortfall, *account)
+
     rng = generator(seed)
-    floor, bounds = inbias_floor(forms, seeds, rng), interval(resampled(gaps, rng).mean(axis=1))
-    return InBias(float(gaps.mean()), floor, bounds, len(neutral), len(pairs), None, *account)
+    gaps = np.concatenate([inbias_by_word(own.forms, own.seeds) for own in usable])
+    floor = sum(len(own.words) * inbias_floor(own.forms, own.seeds, rng) for own in usable) / len(gaps)
+    bounds = interval(resampled(gaps, rng).mean(axis=1))
+    return InBias(float(gaps.mean()), floor, bounds, len(gaps), sum(len(own.pairs) for own in usable), None, *account)

@@ -17,6 +17,7 @@ COMMANDS = {
     "audit": "Measure the bias in a table, or compare debiased copies with their original.",
     "debias": "Write a debiased table, and show bias and utility before and after.",
     "apply": "Apply a saved transform to a table from the same space.",
+    "align": "Rotate one language's table into the space of another's.",
     "evaluate": "Score tables on a benchmark, to see what debiasing cost.",
     "info": "Say what a file holds, and check that it is whole.",
     "convert": "Write a table in another format.",

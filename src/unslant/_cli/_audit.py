@@ -5,36 +5,44 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from ._console import show
-from ._options import MEASURING, READING, SHOWING, SOURCE, Measuring, Reading, Showing
+from ._options import MEASURING, READING, SEVERAL, SHOWING, SOURCE, Measuring, Reading, Showing
 
 
 def audit(
-    sources: Annotated[list[str], Parameter(help=f"{SOURCE} With several, the first is the original.")],
+    sources: Annotated[list[str], Parameter(help=f"{SOURCE} {SEVERAL} Further sources are compared with the first.")],
     /,
     *,
+    k: Annotated[int, Parameter(help="The projection whose dependence on the fit pairs is reported. Default: 4.")] = 4,
     measuring: Measuring = MEASURING,
     reading: Reading = READING,
     showing: Showing = SHOWING,
 ) -> int:
     from .._audit import audit
+    from .._formats import even_out_subwords
+    from .._lexicon import kinds_of_bias
     from .._results import Comparison
-    from ._limits import Limit, exit_code
+    from ._limits import Limit, exit_code, failures
+    from ._sources import Space, by_language
 
-    lexicon = measuring.load_lexicon()
-    kinds = lexicon._chosen(measuring.bias)
-    limits = [Limit.parse(given, kinds) for given in measuring.fail_above or []]
+    spaces = Space.each_of(sources, measuring)
+    lexicons = spaces[0].lexicons()
+    kinds = kinds_of_bias(lexicons, measuring.bias)
+    limits = [Limit.parse(given, lexicons) for given in measuring.fail_above or []]
 
-    tables = [reading.load(source) for source in sources]
+    tables = [space.load(reading) for space in spaces]
+    for code in spaces[0].sources:
+        even_out_subwords([by_language(table)[code] for table in tables])
     audits = [
         audit(
             table,
-            lexicon=lexicon,
-            bias=measuring.bias,
+            lexicon=lexicons,
+            bias=kinds,
             original=None if table is tables[0] else tables[0],
             weighted=measuring.weighted,
+            k=k,
             seed=measuring.seed,
         )
         for table in tables
     ]
     show(Comparison(audits) if len(audits) > 1 else audits[0], showing)
-    return exit_code(limits, audits[1:] or audits)
+    return exit_code(failures(limits, audits[1:] or audits))

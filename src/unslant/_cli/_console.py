@@ -26,7 +26,7 @@ def show(result: "Result", showing: "Showing") -> None:
     console = Console(width=None if sys.stdout.isatty() else PIPE_WIDTH, highlight=False)
     with console.capture() as captured:
         if not showing.json:
-            console.print(render(result, verbose=showing.verbose))
+            console.print(render(result, verbose=showing.verbose), crop=False)
     text = json.dumps(result.to_dict(), indent=2, allow_nan=False) if showing.json else captured.get()
     try:
         print("\n".join(line.rstrip() for line in text.splitlines()), flush=True)

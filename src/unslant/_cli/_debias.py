@@ -1,5 +1,6 @@
 """unslant debias"""
 
+import os
 from functools import partial
 from typing import Annotated
 
@@ -8,14 +9,20 @@ from cyclopts import Parameter
 from .._errors import InputError
 from ._console import show
 from ._methods import METHOD, Method
-from ._options import MEASURING, READING, SHOWING, WRITING, Measuring, Out, Reading, Showing, Source, Writing
+from ._options import MEASURING, READING, SEVERAL, SHOWING, SOURCE, WRITING, Measuring, Reading, Showing, Writing
 
 
 def debias(
-    source: Source,
+    sources: Annotated[list[str], Parameter(help=f"{SOURCE} {SEVERAL}")],
     /,
     *,
-    output: Out,
+    output: Annotated[
+        str,
+        Parameter(
+            name=["--output", "-o"],
+            help="The file to write: .vec, .txt, .bin or .safetensors, with .gz or not. For several tables, a folder.",
+        ),
+    ],
     save_transform: Annotated[str | None, Parameter(help="Also save the transform, for `unslant apply`.")] = None,
     no_audit: Annotated[bool, Parameter(help="Do not measure before and after.")] = False,
     method: Method = METHOD,
@@ -25,36 +32,58 @@ def debias(
     showing: Showing = SHOWING,
 ) -> int:
     from .._audit import audit
-    from .._formats import Target, inputs_of, write
-    from .._output import Outputs
+    from .._formats import Target, drop_unwritten_ngrams, inputs_of, write
+    from .._output import Outputs, PathLike
     from .._results import Debiasing
-    from ._limits import Limit, exit_code
+    from .._subspace import DEFAULT_K
+    from ._limits import Limit, exit_code, failures
+    from ._sources import Space, by_language
 
     # Everything that can be checked without the vectors is, before the long read.
+    space, *others = Space.each_of(sources, measuring)
+    if others:
+        raise InputError(
+            "Several tables need a language each, as in en=en.vec hi=hi.vec. Or debias them one at a time."
+        )
     if no_audit and measuring.fail_above:
         raise InputError("--fail-above needs the audit that --no-audit turns off. Leave one out.")
-    target = Target.of(output, writing.format, writing.digits)
+    names_a_folder = output.endswith(os.sep) or os.path.isdir(output)
+    in_folder = len(space.sources) > 1 or ("" not in space.sources and names_a_folder)
+    paths = {code: Target.name_in(output, code, writing.format) if in_folder else output for code in space.sources}
+    targets = {code: Target.of(path, writing.format, writing.digits) for code, path in paths.items()}
     method.check()
-    lexicon = None if no_audit and not method.uses_words else measuring.load_lexicon()
-    kinds = method.kinds(lexicon, measuring.bias) if lexicon else []
-    limits = [Limit.parse(given, kinds) for given in measuring.fail_above or []]
+    lexicons = [] if no_audit and not method.uses_words else space.lexicons()
+    kinds = method.kinds(lexicons, measuring.bias) if lexicons else []
+    limits = [Limit.parse(given, lexicons) for given in measuring.fail_above or []]
 
-    with Outputs(inputs=[*inputs_of(source), measuring.lexicon or ""]) as outputs:
-        table_file = outputs.open(output)
+    inputs: list[PathLike] = [
+        *(path for source in space.sources.values() for path in inputs_of(source)),
+        *(measuring.lexicon or []),
+    ]
+    with Outputs(inputs=inputs) as outputs:
+        if in_folder:
+            outputs.make_folder(output)
+        files = {code: outputs.open(path) for code, path in paths.items()}
         transform_file = outputs.open(save_transform) if save_transform else None
-        embedding = reading.load(source)
-        transform = method.fit(embedding, lexicon, measuring)
-        fair = transform(embedding)
-        fair.name = output
+
+        tables = space.load(reading, for_lexicon=bool(lexicons))
+        for code, table in by_language(tables).items():
+            drop_unwritten_ngrams(table, targets[code])
+        lang = next(iter(space.codes or [lexicon.language for lexicon in lexicons]), "en")
+        transform = method.fit(tables, lexicon=lexicons, bias=measuring.bias, seed=measuring.seed, lang=lang)
+        fair = transform(tables)
+        for code, table in by_language(fair).items():
+            table.name = paths[code]
 
         before = after = None
-        if lexicon and not no_audit:
-            names = [kind.name for kind in kinds]
-            measure = partial(audit, lexicon=lexicon, bias=names, weighted=measuring.weighted, seed=measuring.seed)
-            before, after = measure(embedding), measure(fair, original=embedding)
-        written = write(fair, table_file, target)
+        if not no_audit:
+            measure = partial(audit, lexicon=lexicons, bias=kinds, weighted=measuring.weighted, seed=measuring.seed)
+            k = method.k or DEFAULT_K
+            before, after = measure(tables, k=k), measure(fair, k=k, original=tables)
+        failed = failures(limits, [after] if after else [])
+        written = [write(table, files[code], targets[code]) for code, table in by_language(fair).items()]
         if transform_file:
             transform_file.write([transform._to_bytes()])
 
-    show(Debiasing(list(transform.fits), [written], save_transform, before, after), showing)
-    return exit_code(limits, [after] if after else [])
+    show(Debiasing(list(transform.fits), written, save_transform, before, after), showing)
+    return exit_code(failed)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .._errors import InputError, suggestion
-from .._lexicon import Bias
-from .._results import Audit
+from .._lexicon import Lexicon
+from .._results import Audit, MultilingualAudit
 from ._console import complain
 
 TRIPPED = 3
@@ -22,7 +22,7 @@ class Limit:
     most: float
 
     @staticmethod
-    def parse(given: str, kinds: list[Bias]) -> "Limit":
+    def parse(given: str, lexicons: list[Lexicon]) -> "Limit":
         name, _, number = given.partition("=")
         try:
             most = float(number)
@@ -33,34 +33,53 @@ class Limit:
                 f"--fail-above {given} is not METRIC=X with X of 0 or more. Write it like effect_size=0.8."
             )
         metrics = [*TEST_METRICS, "inbias", "drift"]
-        scopes = ["overall", *(_key(name) for kind in kinds for name in (kind.name, *kind.tests))]
+        kinds = [kind for lexicon in lexicons for kind in lexicon.biases.values()]
+        names = [
+            *(lexicon.language for lexicon in lexicons),
+            *(name for kind in kinds for name in (kind.name, *kind.tests)),
+        ]
+        scopes = ["overall", "all", *dict.fromkeys(map(_key, names))]
         parts = {"drift" if part == "cosine_drift" else part for part in map(_key, name.split("."))}
         for part in parts.difference(metrics, scopes):
             raise InputError(f"--fail-above {given}: there is no figure {part!r}. {suggestion(part, metrics + scopes)}")
         return Limit(given, frozenset(parts if parts.intersection(metrics) else parts | {"effect_size"}), most)
 
     def covers(self, name: tuple[str, ...]) -> bool:
-        return self.parts <= set(map(_key, name)) and ("overall" in self.parts) == (name[0] == "overall")
+        return self.parts <= set(map(_key, name)) and ("overall" in self.parts) == ("overall" in name)
 
 
-def exit_code(limits: list[Limit], audits: list[Audit]) -> int:
-    code = 0
+def failures(limits: list[Limit], audits: list[Audit | MultilingualAudit]) -> list[str]:
+    failed = []
     for limit in limits:
         for audit in audits:
+            own = [audit] if isinstance(audit, Audit) else audit.languages.values()
+            source = ", ".join(dict.fromkeys(one.source.name for one in own))
             figures = {name: abs(value) for name, value in _figures(audit) if value is not None and limit.covers(name)}
             if not figures:  # Passing here would let an empty or wrong table through.
                 raise InputError(
-                    f"--fail-above {limit.given} covers no figure that was measured on {audit.source.name}. "
+                    f"--fail-above {limit.given} covers no figure that was measured on {source}. "
                     "See which words are missing; drift needs an original to compare with."
                 )
             name, worst = max(figures.items(), key=lambda item: item[1])
             if worst > limit.most:
-                complain("Failed", f"{'.'.join(name)} of {audit.source.name} is {worst:.4g}, above {limit.most:g}.")
-                code = TRIPPED
-    return code
+                failed.append(f"{'.'.join(name)} of {source} is {worst:.4g}, above {limit.most:g}.")
+    return failed
 
 
-def _figures(audit: Audit) -> Iterator[tuple[tuple[str, ...], float | None]]:
+def exit_code(failed: list[str]) -> int:
+    for failure in failed:
+        complain("Failed", failure)
+    return TRIPPED if failed else 0
+
+
+def _figures(audit: Audit | MultilingualAudit) -> Iterator[tuple[tuple[str, ...], float | None]]:
+    if isinstance(audit, MultilingualAudit):
+        yield from ((("all", kind, "inbias"), pooled.value) for kind, pooled in audit.inbias.items() if pooled)
+    for one in [audit] if isinstance(audit, Audit) else audit.languages.values():
+        yield from (((one.lexicon.language, *name), value) for name, value in _figures_of_language(one))
+
+
+def _figures_of_language(audit: Audit) -> Iterator[tuple[tuple[str, ...], float | None]]:
     for kind, bias in audit.biases.items():
         if bias.inbias:
             yield (kind, "inbias"), bias.inbias.value

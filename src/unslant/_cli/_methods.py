@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Group, Parameter
 
 from .._errors import InputError, suggestion
-from ._options import Measuring
 
 if TYPE_CHECKING:
-    from .._embedding import Embedding
-    from .._lexicon import Bias, Lexicon
+    from .._lexicon import Embeddings, Lexicon
     from .._transform import Transform
 
 
@@ -29,6 +27,10 @@ class Method:
     k: Annotated[int | None, Parameter(name=["--k", "-k"], help="project: the directions to remove. Default: 4.")] = (
         None
     )
+    basis: Annotated[str | None, Parameter(help="project: pca (the default) or ppa.")] = None
+    subspace: Annotated[
+        str | None, Parameter(help="project, with several languages: pooled (the default), equal, or one's code.")
+    ] = None
     epsilon: Annotated[float | None, Parameter(help="gaussian: ε. Smaller is more noise. Needs --delta.")] = None
     delta: Annotated[float | None, Parameter(help="gaussian: δ.")] = None
     sigma: Annotated[float | None, Parameter(help="gaussian: the deviation of the noise, instead of ε and δ.")] = None
@@ -56,17 +58,17 @@ class Method:
         if self._function is gaussian:
             check_strength(self.epsilon, self.delta, self.sigma)
 
-    def kinds(self, lexicon: "Lexicon", bias: list[str] | None) -> list["Bias"]:
+    def kinds(self, lexicons: list["Lexicon"], bias: list[str] | None) -> list[str]:
         """The kinds of bias to audit: those that the method aims at, which for noise is all."""
-        from ..debias._project import fitted_kinds
+        from .._lexicon import kinds_of_bias
+        from ..debias._fitting import fitted_kinds
 
-        return fitted_kinds(lexicon, bias) if self.uses_words else lexicon._chosen(bias)
+        return (fitted_kinds if self.uses_words else kinds_of_bias)(lexicons, bias)
 
-    def fit(self, embedding: "Embedding", lexicon: "Lexicon | None", measuring: Measuring) -> "Transform":
-        lang = lexicon.language if lexicon else measuring.lang or "en"
-        shared = {"lexicon": lexicon, "bias": measuring.bias, "seed": measuring.seed, "lang": lang}
+    def fit(self, tables: "Embeddings", **shared: object) -> "Transform":
+        """`shared` holds the options that several commands have. The method gets those that it takes."""
         taken = {option: value for option, value in shared.items() if option in signature(self._function).parameters}
-        return self._function(embedding, **taken, **self._given)
+        return self._function(tables, **taken, **self._given)
 
 
 METHOD = Method()

@@ -5,13 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
-from .._errors import InputError
-
 if TYPE_CHECKING:
     from .._embedding import Embedding
-    from .._lexicon import Lexicon
 
 SOURCE = "A file, an archive, a URL, a model's folder or hf:owner/name. Content picks the format."
+SEVERAL = "Write en=en.vec hi=hi.vec for several languages in one space."
 
 Source = Annotated[str, Parameter(help=SOURCE)]
 Out = Annotated[
@@ -50,8 +48,12 @@ class Writing:
 @Parameter(name="*", group=Group("Measuring", sort_key=1))
 @dataclass(frozen=True, kw_only=True)
 class Measuring:
-    lang: Annotated[str | None, Parameter(help="The language, as an ISO 639-1 code. Default: en.")] = None
-    lexicon: Annotated[str | None, Parameter(help="Your own word lists, as a TOML file.")] = None
+    lang: Annotated[
+        str | None, Parameter(help="en (the default), hi, bn or te; or en,hi for one table that holds both.")
+    ] = None
+    lexicon: Annotated[
+        list[str] | None, Parameter(help="Your own word lists, as a TOML file. One for each language.")
+    ] = None
     bias: Annotated[list[str] | None, Parameter(help="Kinds of bias, such as gender,religion, or all.")] = None
     weighted: Annotated[bool, Parameter(help="Weight the overall figures by the length of the word lists.")] = False
     seed: Annotated[int, Parameter(help="The seed of everything random. Default: 0.")] = 0
@@ -62,13 +64,9 @@ class Measuring:
         ),
     ] = None
 
-    def load_lexicon(self) -> "Lexicon":
-        from .._lexicon import Lexicon
-
-        lexicon = Lexicon.load(self.lexicon or self.lang or "en")
-        if self.lang and self.lang.lower() != lexicon.language:
-            raise InputError(f"--lang is {self.lang}, but {lexicon.name} is in {lexicon.language}. Leave --lang out.")
-        return lexicon
+    @property
+    def codes(self) -> list[str]:
+        return (self.lang or "").lower().replace(",", " ").split()
 
 
 @Parameter(name="*", group=Group("Output", sort_key=4))

@@ -2,6 +2,17 @@
 
 from ._describe import describe
 from ._reading import inputs_of, load, read
+from ._subwords import drop_unwritten_ngrams, even_out_subwords
 from ._writing import Target, save, write
 
-__all__ = ["Target", "describe", "inputs_of", "load", "read", "save", "write"]
+__all__ = [
+    "Target",
+    "describe",
+    "drop_unwritten_ngrams",
+    "even_out_subwords",
+    "inputs_of",
+    "load",
+    "read",
+    "save",
+    "write",
+]

@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any, NoReturn, cast
 
@@ -14,8 +15,9 @@ from isal import igzip_lib, isal_zlib
 
 from .._errors import InputError, some, suggestion
 from .._progress import progress
-from ._detect import holds_vectors
+from ._detect import holds_vectors, is_foreign_safetensors
 from ._stream import CHUNK, DECODING_ERRORS, FETCH_AGAIN, Read, Stream
+from ._token_table import INDEX, WEIGHTS
 
 MAX_NESTING = 4
 MAX_EXPANSION = 500  # Times the file's size. A 1-bit table in text, the most repetitive real one, reaches about 80.
@@ -27,7 +29,11 @@ _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[], Any]] = {
     re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"): bz2.BZ2Decompressor,
     re.compile(rb"\xfd7zXZ\0"): lzma.LZMADecompressor,
 }
-_LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|(readme|licen[cs]e|notice|copying)[^/]*$)", re.IGNORECASE)
+_LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|(readme|licen[cs]e|notice|copying)(\.[a-z]+)?$)", re.IGNORECASE)
+
+
+class HoldsModelError(Exception):
+    """The archive is a model's folder, whose table and words are in different files."""
 
 
 @contextmanager
@@ -105,7 +111,14 @@ def _is_tar(stream: Stream) -> bool:
 def _is_table(content: Stream) -> bool:
     read = _decompressing(content)
     inner = Stream(read, content.name) if read else content
-    return _is_tar(inner) or inner.peek(4) == b"PK\3\4" or holds_vectors(inner.peek())
+    is_zip = inner.peek(4) == b"PK\3\4" and content.name.lower().endswith(".zip")  # Documents are zips too.
+    return is_zip or _is_tar(inner) or holds_vectors(inner.peek())
+
+
+def _notice_model(entry: str, content: Callable[[], Stream]) -> None:
+    file = PurePosixPath(entry).name
+    if file == INDEX or (file == WEIGHTS and is_foreign_safetensors(content().peek())):
+        raise HoldsModelError
 
 
 def _is_named(name: str, member: str) -> bool:
@@ -123,6 +136,8 @@ def _zip_member(file: Any, name: str, member: str | None, metered: Callable[[Rea
     try:
         archive = zipfile.ZipFile(file)
         files = [entry for entry in archive.namelist() if not entry.endswith("/") and not _LITTER.search(entry)]
+        for entry in files:
+            _notice_model(entry, partial(content, entry))
         if member:
             tables = [member] if member in files else [entry for entry in files if _is_named(entry, member)]
         else:
@@ -141,12 +156,16 @@ def _tar_member(stream: Stream, member: str | None) -> Iterator[Stream]:
     files: list[str] = []
 
     def tables() -> Iterator[tuple[str, Stream]]:
+        yielded = False
         try:
             for entry in tarfile.TarFile(fileobj=cast(Any, stream)):
                 if entry.isfile() and not _LITTER.search(entry.name):
                     files.append(entry.name)
                     content = Stream(_part_of(stream, entry.size), f"{stream.name}: {entry.name}")
+                    if not yielded:
+                        _notice_model(entry.name, content.preview)
                     if _is_named(entry.name, member) if member else _is_table(content.preview()):
+                        yielded = True
                         yield entry.name, content
         except tarfile.TarError as error:
             raise InputError(f"{stream.name} is a tar that breaks off ({error}). {FETCH_AGAIN}") from error

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from .._stored import KEY
+
 Kind: TypeAlias = Literal["text", "binary", "fasttext", "safetensors"]
 
 BOM = b"\xef\xbb\xbf"
@@ -55,6 +57,10 @@ def kind_of(head: bytes) -> Kind | None:
     return "text" if b"\0" not in head[:4096] and not impostor(head) else None
 
 
+def is_foreign_safetensors(head: bytes) -> bool:
+    return kind_of(head) == "safetensors" and f'"{KEY}"'.encode() not in head
+
+
 def holds_vectors(head: bytes) -> bool:
     """Whether a member of an archive is a table, and not the word counts, notes or settings beside one."""
     kind = kind_of(head)
@@ -84,6 +90,7 @@ class TextLayout:
     tidy: Callable[[bytes], bytes]  # Rewrites whole lines so that single spaces part the fields.
     line_end: bytes
     wordless: bool
+    surplus: bool  # Whether every line has more numbers than the header says.
 
 
 def _as_written(lines: bytes) -> bytes:
@@ -108,11 +115,18 @@ def text_layout(head: bytes) -> TextLayout | None:
     for tidy in (_as_written, _without_tabs, _without_padding):
         rows = [tidy(line).rstrip(b" ").split(b" ") for line in lines]
         counts = Counter(map(_trailing_numbers, rows))
-        dim = int(header[2]) if header else next((count for count, _ in counts.most_common() if count), 0)
+        # The smaller count wins a tie, since a phrase may end in a number.
+        dim = (
+            int(header[2])
+            if header
+            else max(filter(None, counts), key=lambda count: (counts[count], -count), default=0)
+        )
         if dim and rows:
             agreeing = [row for row in rows if _trailing_numbers(row) >= dim]
             wordless = not header and len(rows) > 1 and all(is_decimal(row[0]) for row in rows)
-            layout = TextLayout(dim, len(agreeing) / len(rows), tidy, line_end, wordless)
+            layout = TextLayout(
+                dim, len(agreeing) / len(rows), tidy, line_end, wordless, len(rows) > 2 and min(counts) > dim
+            )
             padded = all(len(row) > dim + 1 and not all(row[:-dim]) for row in agreeing)
             layouts.append(((layout.agreement > 0.5, dim, not padded), layout))
     return max(layouts, key=lambda ranked: ranked[0])[1] if layouts else None
@@ -121,6 +135,13 @@ def text_layout(head: bytes) -> TextLayout | None:
 def is_decimal(field: bytes) -> bool:
     """A number with a point or an exponent. A whole number may be the end of a phrase, as in `route 66`."""
     return bool(NUMBER.fullmatch(field)) and any(mark in field for mark in b".eE")
+
+
+def has_stray_values(word: bytes) -> bool:
+    """Whether what stands before a vector is no phrase, but a word and values that are too many."""
+    extra = [field for field in word.split(b" ")[1:] if field]
+    numbers = [field for field in extra if NUMBER.fullmatch(field)]
+    return bool(extra) and (is_decimal(extra[-1]) or (len(numbers) > 1 and any(map(is_decimal, numbers))))
 
 
 def _trailing_numbers(fields: list[bytes]) -> int:

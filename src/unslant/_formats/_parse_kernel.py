@@ -153,7 +153,10 @@ def parse_lines(data: Bytes, at: int, stop: int, rows: Rows, row: int, words: In
             while end > at and (data[end - 1] == SP or data[end - 1] == CR):
                 end -= 1
             word_end = _word_end(data, at, end, dim)
-            if word_end <= at or POINT <= data[word_end - 1] <= ZERO + 9:  # It may also end in a stray value.
+            digits = 0
+            for inside in range(at, word_end):
+                digits += ZERO <= data[inside] <= ZERO + 9
+            if word_end <= at or digits:  # With digits, it may be a word and stray values.
                 break
         else:
             break

@@ -14,13 +14,13 @@ import numpy as np
 from .._arrays import first_non_finite
 from .._embedding import Embedding, assembled
 from .._errors import InputError, counted, quoted, require_at_least, some, warn
-from .._output import PathLike
-from .._stored import KEY
+from .._output import PathLike, as_path
 from .._vocabulary import Vocabulary
 from . import _binary, _fasttext, _glove_binary, _safetensors, _text, _token_table
-from ._blocks import Contents
-from ._containers import opened
-from ._detect import impostor, kind_of
+from ._blocks import Block, Contents
+from ._containers import HoldsModelError, opened
+from ._detect import impostor, is_foreign_safetensors, kind_of
+from ._model_archive import unpacked
 from ._stream import temporary_space
 
 
@@ -52,7 +52,7 @@ def read(
 
 def inputs_of(source: str) -> list[Path]:
     """The local files that reading a source may depend on, and that no output may replace."""
-    path = Path(source).expanduser()
+    path = as_path(source)
     return [path, *(path / file for file in _token_table.FILES)]
 
 
@@ -60,11 +60,14 @@ def inputs_of(source: str) -> list[Path]:
 def _contents(name: str, member: str | None, allow_short: bool) -> Iterator[Contents]:
     with ExitStack() as stack:
         path = _located(name)
-        if path.is_dir():
+        try:
+            stream = None if path.is_dir() else stack.enter_context(opened(path, name, member))
+        except HoldsModelError:
+            stream, path = None, stack.enter_context(unpacked(path, name))
+        if stream is None:
             yield stack.enter_context(_token_table.read(_token_table.weights_in(path, name), name))
             return
 
-        stream = stack.enter_context(opened(path, name, member))
         head = stream.peek()
         match kind_of(head):
             case "text":
@@ -74,7 +77,7 @@ def _contents(name: str, member: str | None, allow_short: bool) -> Iterator[Cont
             case "fasttext":
                 yield _fasttext.read(stream)
             case "safetensors" if (
-                stream.path and f'"{KEY}"'.encode() not in head and _token_table.has_tokenizer(path.parent)
+                stream.path and is_foreign_safetensors(head) and _token_table.has_tokenizer(path.parent)
             ):
                 yield stack.enter_context(_token_table.read(path, name))
             case "safetensors":
@@ -95,8 +98,8 @@ def _located(name: str) -> Path:
         from . import _download
 
         return _download.from_hub(name) if name.startswith("hf:") else _download.from_url(name)
-    path = Path(name).expanduser()
-    if not name or not os.path.exists(path):  # noqa: PTH110  Path.exists raises on a name that is too long.
+    path = as_path(name)
+    if not name or not os.path.exists(path):
         hint = f", or write hf:{name} for a model on the Hub" if name.count("/") == 1 and not path.suffix else ""
         raise InputError(f"There is no file or folder {name or repr(name)}. Check the name{hint}.")
     return path
@@ -109,10 +112,7 @@ def _collect(contents: Contents, limit: int | None, on_disk: bool) -> Embedding:
     with temporary_space(), ExitStack() as stack:
         # A header's count is not trusted, so nothing is sized by it: the rows are appended as they come.
         sink = stack.enter_context(tempfile.TemporaryFile()) if on_disk else io.BytesIO()
-        for words, rows in contents.blocks:
-            if limit is not None:
-                room = limit - len(vocabulary.words)
-                words, rows = words[:room], rows[:room]
+        for words, rows in _until(limit, vocabulary, contents.blocks) if limit else contents.blocks:
             if (row := first_non_finite(rows)) is not None:
                 raise InputError(
                     f"{contents.name}, row {len(vocabulary.words) + len(repeated) + row + 1}: the vector of "
@@ -122,8 +122,6 @@ def _collect(contents: Contents, limit: int | None, on_disk: bool) -> Embedding:
                 repeated += [words[at] for at in repeats]
                 rows = np.delete(rows, repeats, axis=0)
             sink.write(np.ascontiguousarray(rows).data)
-            if len(vocabulary.words) == limit:
-                break
         if not vocabulary.words:
             raise InputError(f"{contents.name} has no vectors. Download or write it again.")
         sink.flush()
@@ -139,6 +137,17 @@ def _collect(contents: Contents, limit: int | None, on_disk: bool) -> Embedding:
         )
     matrix = np.frombuffer(buffer, np.float32).reshape(-1, contents.dim)
     return assembled(vocabulary, matrix, contents.name, contents.subwords)
+
+
+def _until(limit: int, vocabulary: Vocabulary, blocks: Iterator[Block]) -> Iterator[Block]:
+    """The blocks, cut so that the vocabulary stops growing at `limit`, however many of their words are repeats."""
+    for words, rows in blocks:
+        while words:
+            room = limit - len(vocabulary.words)
+            yield Block(words[:room], rows[:room])
+            if len(vocabulary.words) == limit:
+                return
+            words, rows = words[room:], rows[room:]
 
 
 def _is_unicode(word: str) -> bool:

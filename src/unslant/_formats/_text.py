@@ -11,7 +11,7 @@ from .._errors import InputError, counted, quoted
 from .._parallel import in_order
 from .._vocabulary import decoded
 from ._blocks import MAX_WORD_BYTES, Block, Contents, check_count, require_dim
-from ._detect import BOM, HEADER, NUMBER, TextLayout, is_decimal, text_layout
+from ._detect import BOM, HEADER, NUMBER, TextLayout, has_stray_values, text_layout
 from ._stream import CHUNK, FETCH_AGAIN, Stream
 
 MAX_LINE_BYTES = 4 << 20
@@ -41,6 +41,10 @@ def read(stream: Stream, *, allow_short: bool) -> Contents:
         raise InputError(_not_a_table(stream.name, head[header.end() if header else 0 :]))
     if layout.wordless:
         raise InputError(f"{stream.name} has only numbers and no words. Put each row's word at the start of its line.")
+    if layout.surplus:
+        raise InputError(
+            f"{stream.name}, line 2 and on: there are over {layout.dim:,} values. Correct or remove the header."
+        )
     require_dim(stream.name, layout.dim)
 
     lines = stream.read(header.end() if header else len(BOM) * head.startswith(BOM)).count(layout.line_end)
@@ -135,7 +139,7 @@ def _parse_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:
             f"it has {counted(len(fields), 'value')} where {dim:,} are expected. "
             f"Mend or remove the line. If it is the last: {FETCH_AGAIN.lower()}"
         )
-    if b" " in word and is_decimal(word.rpartition(b" ")[2]):
+    if has_stray_values(word):
         raise _BadLineError(
             f"it has {len(line.split()) - 1:,} values where {dim:,} are expected. "
             "Mend or remove the line, or correct the header if every line is so."
@@ -155,7 +159,7 @@ def _parse_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:
 
 
 def can_hold(word: bytes) -> bool:
-    return b"\n" not in word and not (b" " in word and is_decimal(word.rpartition(b" ")[2]))
+    return b"\n" not in word and not has_stray_values(word)
 
 
 def encode(words: list[bytes], rows: Rows) -> memoryview:

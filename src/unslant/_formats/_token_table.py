@@ -15,6 +15,7 @@ from .._embedding import Embedding, Match, RowMap
 from .._errors import InputError, some
 from .._stored import open_tensors
 from .._textfile import read_text
+from .._vocabulary import WORD_STARTS
 from ._blocks import Block, Contents, require_dim
 
 WEIGHTS, INDEX = "model.safetensors", "model.safetensors.index.json"
@@ -26,7 +27,6 @@ _TABLE = re.compile(
     r"embeddings|(.*\.)?(word_embeddings?|wte|embed_tokens|shared|tok_embeddings|token_embedding|embed_in|embedding"
     r"|tokens_embed)\.weight"
 )
-_UNKNOWN = ("[UNK]", "<unk>")
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,15 @@ class Pieces:
     def compose(self, word: str, embedding: Embedding) -> Match | None:
         # The space makes it a whole word for byte-level BPE. Other tokenizers drop it.
         text = f" {word}".encode("utf-8", "replace").decode()
-        pieces = [
-            self.tokenizer.id_to_token(number) for number in self.tokenizer.encode(text, add_special_tokens=False).ids
-        ]
-        pieces = [piece for piece in pieces if piece not in ("▁", "Ġ")]
-        if not pieces or any(piece in _UNKNOWN or piece not in embedding for piece in pieces):
+        try:
+            cut = self.tokenizer.encode(text, add_special_tokens=False)
+        except Exception:  # A tokenizer with no unknown token raises this for a word that it lacks.
+            return None
+        pieces = [piece for piece in map(self.tokenizer.id_to_token, cut.ids) if piece not in WORD_STARTS]
+        unknown = getattr(self.tokenizer.model, "unk_token", None) or "<unk>"
+        covered = {at for start, end in cut.offsets for at in range(start, end)}  # BPE may drop what it lacks.
+        whole = all(at in covered for at, character in enumerate(text) if character.isalpha())
+        if not (pieces and whole) or any(piece == unknown or piece not in embedding for piece in pieces):
             return None
         return Match(" ".join(pieces), "subwords", embedding[pieces].mean(axis=0), None)
 
@@ -122,7 +126,11 @@ def _tokenizer(folder: Path, name: str) -> Any:
         raise InputError(f"{name} has no tokenizer.json, so its rows have no words. Save its tokenizer beside it.")
     full, words = (folder / file for file in TOKENIZERS)
     try:
-        tokenizer = Tokenizer.from_file(str(full)) if full.is_file() else BertWordPieceTokenizer(str(words))
+        if full.is_file():
+            tokenizer = Tokenizer.from_file(str(full))
+        else:
+            cased = re.search("^[A-Z]", read_text(words), re.MULTILINE)
+            tokenizer = Tokenizer.from_str(BertWordPieceTokenizer(str(words), lowercase=not cased).to_str())
     except Exception as error:  # The library raises nothing narrower.
         raise InputError(f"{name}: its tokenizer cannot be read ({error}). Download it again.") from error
     tokenizer.no_padding()

@@ -31,6 +31,15 @@ class Target:
     gzip: bool
     digits: int | None
 
+    def format_for(self, embedding: Embedding) -> str:
+        stays_a_model = self.format == "word2vec-binary" and not self.chosen and _fasttext.whole_model(embedding)
+        return "fasttext" if stays_a_model else self.format
+
+    @staticmethod
+    def name_in(folder: PathLike, stem: str, format: str | None) -> str:
+        chosen = Target.of(folder, format or "word2vec", None).format
+        return str(PurePath(folder, stem + next((end for end, named in SUFFIXES.items() if named == chosen), ".bin")))
+
     @staticmethod
     def of(path: PathLike, format: str | None, digits: int | None) -> "Target":
         name = PurePath(path).name.lower()
@@ -63,7 +72,7 @@ def save(embedding: Embedding, path: PathLike, *, format: str | None = None, dig
 
 def write(embedding: Embedding, output: Output, target: Target) -> Written:
     model = _fasttext.whole_model(embedding)
-    format = "fasttext" if model and target.format == "word2vec-binary" and not target.chosen else target.format
+    format = target.format_for(embedding)
     header = b"%d %d\n" % (len(embedding), embedding.dim)
     with progress(f"Writing {PurePath(output.name).name}", len(embedding)) as update:
         counting = _counting(embedding, update)

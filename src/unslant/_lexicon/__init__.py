@@ -1,17 +1,34 @@
 """Word lists as data. Each built-in language is a TOML file in this folder."""
 
 from ._found import Found, find_tuples, find_words, merged
-from ._lexicon import Bias, Lexicon, LexiconLike, Test, WordList, as_lexicon
+from ._languages import (
+    Embeddings,
+    Kinds,
+    Language,
+    Lexicons,
+    kinds_of_bias,
+    languages,
+    lexicons,
+    require_one_size,
+    warn_unless_aligned,
+)
+from ._lexicon import Bias, Lexicon, Test
 
 __all__ = [
     "Bias",
+    "Embeddings",
     "Found",
+    "Kinds",
+    "Language",
     "Lexicon",
-    "LexiconLike",
+    "Lexicons",
     "Test",
-    "WordList",
-    "as_lexicon",
     "find_tuples",
     "find_words",
+    "kinds_of_bias",
+    "languages",
+    "lexicons",
     "merged",
+    "require_one_size",
+    "warn_unless_aligned",
 ]

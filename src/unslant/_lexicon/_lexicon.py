@@ -1,13 +1,12 @@
 """The word lists of one language."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from .._errors import InputError, suggestion
-from .._output import PathLike
+from .._errors import InputError
+from .._output import PathLike, as_path
 from .._results import LexiconUsed
 
 BUILT_IN = Path(__file__).parent
@@ -86,29 +85,11 @@ class Lexicon:
                 f"There is no built-in lexicon for {name!r}. Choose from: {', '.join(built_in_languages())}; "
                 "or write a lexicon file and pass it with --lexicon."
             )
-        return parse(Path(name).expanduser(), name)
-
-    def _chosen(self, bias: str | Iterable[str] | None) -> list[Bias]:
-        """The kinds of bias named in a list or with commas. None or "all" is every kind."""
-        given = ["all"] if bias is None else [bias] if isinstance(bias, str) else list(bias)
-        names = [name.strip().lower() for entry in given for name in entry.split(",")]
-        if "all" in names:
-            return list(self.biases.values())
-        for name in names or [""]:
-            if name not in self.biases:
-                raise InputError(f"The lexicon {self.name} has no bias {name!r}. {suggestion(name, self.biases)}")
-        return [self.biases[name] for name in dict.fromkeys(names)]
+        return parse(as_path(name), name)
 
     @property
     def _used(self) -> LexiconUsed:
         return LexiconUsed(self.name, self.language, self.version)
-
-
-LexiconLike: TypeAlias = Lexicon | PathLike
-
-
-def as_lexicon(lexicon: LexiconLike) -> Lexicon:
-    return lexicon if isinstance(lexicon, Lexicon) else Lexicon.load(lexicon)
 
 
 def built_in_languages() -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import InputError, counted, suggestion
-from .._textfile import MAX_TITLE_LINES, as_number, read_lines, read_text
+from .._textfile import MAX_TITLE_LINES, Line, as_number, read_lines, read_text
 
 _HEADINGS = {"word", "words", "term", "terms"}
 _SHEETS = {".csv", ".tsv"}
@@ -14,16 +14,22 @@ _SHEETS = {".csv", ".tsv"}
 def words_in(path: Path, encoding: str) -> list[str]:
     """One entry a line, or entries parted by commas. Numbers beside the words, and a heading, are passed over."""
     lines = list(read_lines(path, encoding=encoding, split_on_spaces=False))
-    heading = next((at for at, line in enumerate(lines[:MAX_TITLE_LINES]) if line.cells[0].lower() in _HEADINGS), None)
-    if heading is not None and (heading == 0 or len(lines[heading].cells) > 1):
-        lines = lines[heading + 1 :]
-    rows = [[cell for cell in cells if len(cells) == 1 or as_number(cell) is None] for _, cells in lines]
+    scored = [at for at, line in enumerate(lines) if _has_numbers(line)]
+    if scored and scored == list(range(scored[0], len(lines))) and scored[0] <= MAX_TITLE_LINES:
+        lines = lines[scored[0] :]  # What stands above a column of numbers is its heading.
+    elif lines and len(lines[0].cells) == 1 and lines[0].cells[0].lower() in _HEADINGS:
+        lines = lines[1:]
+    rows = [[cell for cell in line.cells if not _has_numbers(line) or as_number(cell) is None] for line in lines]
     if len(rows) > 1 and len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows):
         raise InputError(
             f"{path}, line {lines[0].number}: there are {len(rows[0])} columns of words, and a list has one. "
             "Keep one entry a line."
         )
     return [word for row in rows for word in row]
+
+
+def _has_numbers(line: Line) -> bool:
+    return len(line.cells) > 1 and any(as_number(cell) is not None for cell in line.cells)
 
 
 def tuples_in(path: Path, encoding: str, groups: tuple[str, ...]) -> list[list[str]]:
@@ -38,13 +44,13 @@ def tuples_in(path: Path, encoding: str, groups: tuple[str, ...]) -> list[list[s
         if heads and sorted(named) == sorted(wanted):
             order, lines = [named.index(group) for group in wanted], lines[at + 1 :]
             break
-    for number, cells in lines:
-        if len(cells) != len(groups):
+    for line in lines:
+        if len(line.cells) != len(groups):
             raise InputError(
-                f"{path}, line {number}: it has {counted(len(cells), 'word')}, and needs one for each of "
+                f"{path}, line {line.number}: it has {counted(len(line.cells), 'word')}, and needs one for each of "
                 f"{', '.join(groups)}. Part phrases with tabs or commas, and start a comment with '# '."
             )
-    return [[cells[column] for column in order] for _, cells in lines]
+    return [[line.cells[column] for column in order] for line in lines]
 
 
 def json_in(path: Path, encoding: str, key: str | None) -> Any:

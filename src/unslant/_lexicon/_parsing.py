@@ -71,6 +71,15 @@ class _Parser:
         neutral = table.get("neutral", {})
         if not isinstance(neutral, dict) or neutral.keys() & {"words", "file"}:
             neutral = {"words": neutral}
+        by_list = {key: self._words(words, f"{place}.neutral.{key}", key) for key, words in neutral.items()}
+        for key, entries, where in [
+            ("fit", fit, "tuples"),
+            ("test", test, "tuples"),
+            ("neutral", [listed.words for listed in by_list.values()], "lists"),
+        ]:
+            uses = Counter(word for words in entries for word in dict.fromkeys(words))
+            if repeats := [word for word, count in uses.items() if count > 1]:
+                self._warn(f"{place}.{key}", f"{_shown(repeats)} stands in several {where}.")
         return Bias(
             name=name,
             source=self._text(table.get("source", ""), f"{place}.source"),
@@ -78,7 +87,7 @@ class _Parser:
             fit=fit,
             test=test,
             forms=forms,
-            neutral={key: self._words(words, f"{place}.neutral.{key}", key) for key, words in neutral.items()},
+            neutral=by_list,
             protected=self._words(table.get("protected", []), f"{place}.protected", "protected").words,
             tests=self._tests(table.get("association", {}), f"{place}.association"),
         )

@@ -6,8 +6,8 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from .._errors import counted
-from .._results import Association, Audit, InBias
-from ._layout import account, figure, line, table
+from .._results import Association, Audit, InBias, Stability
+from ._layout import Table, account, figure, line
 from ._reading import above_floor, changes, findings, strength
 
 KEY = "Effect size: 0 is no association and 0.8 a strong one. InBias: 0 is no lean, and chance gives the floor."
@@ -18,11 +18,11 @@ def alone(audit: Audit, *, verbose: bool) -> Iterator[RenderableType]:
     yield line(f"{source.name}: {source.words:,} words × {source.dim}, lexicon {audit.lexicon.name}", "bold")
     yield ""
     rows: list[list[str | Text]] = []
-    for title, tests, inbias in _sections(audit):
+    for title, tests, inbiases in _sections(audit):
         rows.append([line(title, "bold")])
         rows += [[f"  {test.name}", *_test_cells(test)] for test in tests]
-        rows += [["  InBias", *_inbias_cells(inbias)]] if inbias else []
-    yield table(["", "Effect size", "95% interval", "p", ""], rows, left=(0, 4))
+        rows += [[f"  {name}", *_inbias_cells(inbias)] for name, inbias in inbiases.items()]
+    yield Table(["", "Effect size", "95% interval", "p", ""], rows, left=(0, 4))
     yield ""
     yield from map(line, findings(audit))
     yield ""
@@ -36,10 +36,8 @@ def side_by_side(audits: Sequence[Audit], labels: Sequence[str], *, verbose: boo
         for tests in zip(*(tests for _, tests, _ in sections), strict=True):
             cells = [cell for test in tests for cell in _test_cells(test)[::3]]
             rows.append([f"  {tests[0].name}{' *' if tests[0].fitted else ''}", *cells])
-        if sections[0][2]:
-            rows.append(
-                ["  InBias", *(cell for _, _, inbias in sections if inbias for cell in _inbias_cells(inbias)[::3])]
-            )
+        for name in sections[0][2]:
+            rows.append([f"  {name}", *(cell for _, _, own in sections for cell in _inbias_cells(own[name])[::3])])
 
     kept = [audit.utility for audit in audits[1:] if audit.utility]
     rows.append([line("utility", "bold")])
@@ -49,7 +47,7 @@ def side_by_side(audits: Sequence[Audit], labels: Sequence[str], *, verbose: boo
     rows.append(
         ["  cosine drift", "0.000", "", *(cell for part in kept for cell in (figure(part.cosine_drift, 3), ""))]
     )
-    yield table(["", *(cell for label in labels for cell in (label, ""))], rows, left=range(0, 2 * len(labels) + 1, 2))
+    yield Table(["", *(cell for label in labels for cell in (label, ""))], rows, left=range(0, 2 * len(labels) + 1, 2))
     yield ""
     for audit, label in zip(audits[1:], labels[1:], strict=True):
         yield from (line(f"{label}. {text}" if len(audits) > 2 else text) for text in changes(audits[0], audit))
@@ -59,11 +57,12 @@ def side_by_side(audits: Sequence[Audit], labels: Sequence[str], *, verbose: boo
     yield from _notes(audits, labels, verbose=verbose)
 
 
-def _sections(audit: Audit) -> Iterator[tuple[str, list[Association], InBias | None]]:
+def _sections(audit: Audit) -> Iterator[tuple[str, list[Association], dict[str, InBias]]]:
     for name, bias in audit.biases.items():
-        yield name, list(bias.tests.values()), bias.inbias
+        inbiases = {"InBias": bias.inbias, "InBias of forms": bias.inbias_of_forms}
+        yield name, list(bias.tests.values()), {label: inbias for label, inbias in inbiases.items() if inbias}
     if audit.controls:
-        yield "controls (should stay)", list(audit.controls.values()), None
+        yield "controls (should stay)", list(audit.controls.values()), {}
 
 
 def _test_cells(test: Association) -> list[str]:
@@ -82,6 +81,8 @@ def _inbias_cells(inbias: InBias) -> list[str]:
 
 def _notes(audits: Sequence[Audit], labels: Sequence[str], *, verbose: bool) -> Iterator[RenderableType]:
     yield line(KEY, "dim")
+    if len(audits) == 1 or verbose:
+        yield from stability_note({name: bias.stability for name, bias in audits[0].biases.items()}, verbose=verbose)
     if any(audit.overall.tests for audit in audits):
         metrics = {"WEAT": "weat", "effect size": "effect_size", "RND": "rnd", "RNSB": "rnsb"}
         figures = ", ".join(
@@ -105,16 +106,22 @@ def _notes(audits: Sequence[Audit], labels: Sequence[str], *, verbose: bool) -> 
             yield _details(audit, label)
 
 
+def stability_note(kinds: dict[str, Stability | None], *, verbose: bool) -> Iterator[Text]:
+    measured = [(name, stability) for name, stability in kinds.items() if stability]
+    for name, found in measured if verbose else measured[:1]:
+        spreads = [f"{part.mean:.3f} ± {part.deviation:.3f}" for part in (found.resampled, found.halved, found.single)]
+        yield line(
+            f"Projection at k={found.k} leaves {name} InBias at {found.all_pairs:.3f}. With the fit pairs resampled it "
+            f"is {spreads[0]}, halved {spreads[1]}, and cut to one {spreads[2]}.",
+            "dim",
+        )
+
+
 def _skipped(audit: Audit, of: str, *, verbose: bool) -> Iterator[Text]:
-    reasons = [
-        f"{name} ({reason})"
-        for title, tests, inbias in _sections(audit)
-        for name, reason in [
-            *((test.name, test.skipped) for test in tests),
-            (f"{title} InBias", inbias and inbias.skipped),
-        ]
-        if reason
-    ]
+    reasons = []
+    for title, tests, inbiases in _sections(audit):
+        reasons += [f"{test.name} ({test.skipped})" for test in tests if test.skipped]
+        reasons += [f"{title} {name} ({inbias.skipped})" for name, inbias in inbiases.items() if inbias.skipped]
     if reasons:
         shown = reasons if verbose else reasons[:2]
         rest = f", and {len(reasons) - len(shown)} more" if len(shown) < len(reasons) else ""
@@ -134,4 +141,4 @@ def _details(audit: Audit, label: str) -> RenderableType:
         for test in tests
         if test.weat and test.rnd
     ]
-    return table([label, "WEAT score", "95% interval", "p", "RND", "RNSB"], rows)
+    return Table([label, "WEAT score", "95% interval", "p", "RND", "RNSB"], rows)

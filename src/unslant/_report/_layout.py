@@ -1,41 +1,62 @@
 """Pieces of a terminal report. Every string goes through `line`, so none is ever read as markup."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
 
-from rich import box
-from rich.table import Table
+from rich.console import Console, ConsoleOptions
+from rich.control import Control
+from rich.segment import Segment
 from rich.text import Text
 
 from .._results import LooseMatch
-from ._text import printable
+from ._text import printable, width
 
 SHOWN_WORDS = 6
+GAP = 2
 
 
 def line(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]], *, left: Iterable[int] = (0,)) -> Table:
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column, heading in enumerate(headings):
-        grid.add_column(line(heading), justify="left" if column in left else "right", overflow="fold")
-    for row in rows:
-        grid.add_row(*(cell if isinstance(cell, Text) else line(cell) for cell in row))
-    return grid
+@dataclass(frozen=True)
+class Table:
+    """Rich's own table gives Indic vowel signs no width, and most terminals give them a cell."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str | Text]]
+    left: Container[int] = (0,)  # The columns that are not numbers.
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+        grid = [[line(heading, "bold") for heading in self.headings]]
+        grid += [[cell if isinstance(cell, Text) else line(cell) for cell in row] for row in self.rows]
+        widths = [max(width(row[at].plain) for row in grid if at < len(row)) for at in range(len(self.headings))]
+        for row in grid:
+            for at, cell in enumerate(row):
+                padding = Segment(" " * (widths[at] - width(cell.plain)))
+                text = Segment(cell.plain, console.get_style(cell.style or "none"))
+                yield from (text, padding) if at in self.left else (padding, text)
+                yield Segment(" " * GAP)
+                if options.is_terminal and width(cell.plain) != cell.cell_len:  # Terminals disagree, so say where.
+                    yield Control.move_to_column(sum(widths[: at + 1]) + GAP * (at + 1)).segment
+            yield Segment.line()
+            if row is grid[0]:
+                yield Segment(("-" if options.ascii_only else "─") * (sum(widths) + GAP * (len(widths) - 1)) + "\n")
 
 
 def figure(value: float | None, decimals: int = 2) -> str:
     return "–" if value is None else f"{value:z.{decimals}f}"
 
 
-def account(missing: list[str], loose: list[LooseMatch], *, verbose: bool, of: str = "") -> list[Text]:
+def account(
+    missing: list[str], loose: list[LooseMatch], *, verbose: bool, of: str = "", most: int = SHOWN_WORDS
+) -> list[Text]:
     """The words that were missing or matched loosely."""
     matches = [f"{match.word} → {match.found}" for match in loose]
     lines = []
     for label, words in [("Missing", missing), ("Matched loosely", matches)]:
         if words:
-            shown = words if verbose else words[:SHOWN_WORDS]
+            shown = words if verbose else words[:most]
             rest = ", … (--verbose lists all)" if len(shown) < len(words) else ""
             lines.append(line(f"{label}{of} ({len(words):,}): {', '.join(shown)}{rest}", "dim"))
     return lines

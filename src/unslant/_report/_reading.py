@@ -3,9 +3,10 @@
 import re
 
 from .._errors import counted
-from .._results import Association, Audit, BiasAudit, InBias, Weat
+from .._results import Association, Audit, BiasAudit, InBias, MultilingualAudit, Weat
 
 SIGNIFICANT = 0.05
+UNCHANGED = 0.005
 CONTROL_KEPT = 0.8  # A control that keeps this share of its effect size has held.
 
 
@@ -37,7 +38,37 @@ def changes(before: Audit, after: Audit) -> list[str]:
         for name, bias in after.biases.items()
         if (parts := _change(before.biases[name], bias))
     ]
+    if set(before.missing) != set(after.missing):
+        sentences.append("The two tables lack different words, so part of any change may come from that.")
     return (sentences or findings(after)) + _cost(before, after)
+
+
+def across_languages(before: MultilingualAudit, after: MultilingualAudit) -> list[str]:
+    """What one audit shows if the two are the same, and otherwise what changed."""
+    sentences = []
+    for kind, pooled in after.inbias.items():
+        own = {code: audit.biases[kind] for code, audit in after.languages.items() if kind in audit.biases}
+        leaning = [code for code, bias in own.items() if bias.inbias and above_floor(bias.inbias)]
+        clear = [code for code, bias in own.items() if any(is_clear(weat) for _, weat in _measured(bias))]
+        parts = [f"neutral words lean more than chance gives in {', '.join(leaning)}"] if leaning else []
+        parts += [f"tests find a clear association in {', '.join(clear)}"] if clear else []
+        if before is not after and (change := _inbias_change(before.inbias[kind], pooled)) is not None:
+            changes = {
+                code: _inbias_change(before.languages[code].biases[kind].inbias, own[code].inbias) for code in own
+            }
+            worse = [code for code, value in changes.items() if value is not None and value >= UNCHANGED]
+            but = f", but rose in {', '.join(worse)}" if worse and change < 0 else ""
+            parts.insert(0, f"over all languages, the lean of neutral words {_moved(change)}{but}")
+        sentences += [f"{kind.capitalize()}: {'; '.join(parts)}."] if parts else []
+    return sentences or ["No measure found a clear bias."]
+
+
+def _inbias_change(before: InBias | None, after: InBias | None) -> float | None:
+    return after.value / before.value - 1 if before and after and before.value and after.value is not None else None
+
+
+def _moved(change: float) -> str:
+    return "did not change" if abs(change) < UNCHANGED else f"{'rose' if change > 0 else 'fell'} by {abs(change):.0%}"
 
 
 def _measured(bias: BiasAudit) -> list[tuple[Association, Weat]]:
@@ -61,14 +92,12 @@ def _finding(bias: BiasAudit) -> str:
 
 def _change(before: BiasAudit, after: BiasAudit) -> list[str]:
     parts = []
-    if before.inbias and after.inbias and before.inbias.value and after.inbias.value is not None:
-        change = after.inbias.value / before.inbias.value - 1
-        moved = "did not change" if abs(change) < 0.005 else f"{'rose' if change > 0 else 'fell'} by {abs(change):.0%}"
+    if after.inbias and (change := _inbias_change(before.inbias, after.inbias)) is not None:
         left = "is still more than" if above_floor(after.inbias) else "is no more than"
-        parts.append(f"the lean of neutral words {moved}, and {left} chance gives")
+        parts.append(f"the lean of neutral words {_moved(change)}, and {left} chance gives")
     if measured := _measured(after):
         clear = [test.name for test, weat in measured if is_clear(weat)]
-        earlier = sum(is_clear(weat) for _, weat in _measured(before))
+        earlier = sum(is_clear(weat) for test, weat in _measured(before) if after.tests[test.name].weat)
         if clear:
             parts.append(f"a clear association remains in {', '.join(clear)}")
         else:

@@ -1,14 +1,26 @@
 """Each kind of result as lines and tables for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import singledispatch
 
 from rich.console import Group, RenderableType
 
 from .._errors import counted
-from .._results import Audit, Comparison, Conversion, Debiasing, Evaluation, Info, Result, Written
+from .._results import (
+    Alignment,
+    Audit,
+    Comparison,
+    Conversion,
+    Debiasing,
+    Evaluation,
+    Info,
+    MultilingualAudit,
+    Result,
+    Written,
+)
 from ._audit_view import alone, side_by_side
-from ._layout import account, figure, line, table
+from ._languages_view import languages
+from ._layout import Table, account, figure, line
 
 
 def render(result: Result, *, verbose: bool) -> RenderableType:
@@ -26,30 +38,59 @@ def _(result: Audit, verbose: bool) -> Iterator[RenderableType]:
 
 
 @_parts.register
+def _(result: MultilingualAudit, verbose: bool) -> Iterator[RenderableType]:
+    yield line(_name(result), "bold")
+    yield ""
+    yield from languages([result], [""], verbose=verbose)
+
+
+@_parts.register
+def _(result: Alignment, verbose: bool) -> Iterator[RenderableType]:
+    yield from _wrote(result.outputs, result.transform)
+    alike = f", {result.identical:,} of them spelt alike" if result.identical else ""
+    yield line(f"Rotated into the space of {result.target.name}, fitted on {counted(result.pairs, 'pair')}{alike}.")
+    for part in filter(None, [result.dictionary, result.test.dictionary if result.test else None]):
+        lacking = (
+            f" (the source lacks {part.missing_source:,}, the target {part.missing_target:,})" if part.skipped else ""
+        )
+        yield line(f"{part.name}: {counted(part.used, 'pair')} used, {part.skipped:,} skipped{lacking}.", "dim")
+    if test := result.test:
+        searches = {"Nearest neighbour": test.nearest, "CSLS": test.csls}
+        yield ""
+        yield Table(
+            ["", "P@1", "P@5", "P@10"],
+            [[name, *(figure(p, 3) for p in found.values())] for name, found in searches.items()],
+        )
+        yield ""
+        yield line(
+            f"P@k: the share of {test.words:,} test words with a translation in their top k of {test.candidates:,}.",
+            "dim",
+        )
+
+
+@_parts.register
 def _(result: Comparison, verbose: bool) -> Iterator[RenderableType]:
-    names = [audit.source.name for audit in result.results]
+    names = list(map(_name, result.results))
     labels = ["Before", "After"] if len(names) == 2 else ["Original", *(f"#{at}" for at in range(1, len(names)))]
     yield from (line(f"{label}: {name}", "bold") for label, name in zip(labels, names, strict=True))
     yield ""
-    yield from side_by_side(result.results, labels, verbose=verbose)
+    yield from _compared(result.results, labels, verbose)
 
 
 @_parts.register
 def _(result: Debiasing, verbose: bool) -> Iterator[RenderableType]:
-    yield from map(_wrote, result.outputs)
-    if result.transform:
-        yield line(f"Wrote {result.transform}: the transform.", "bold")
+    yield from _wrote(result.outputs, result.transform)
     for fit in result.fits:
         yield line(fit.summary)
         yield from account(fit.missing, fit.loose, verbose=verbose, of=" when fitting")
     if result.before and result.after:
         yield ""
-        yield from side_by_side([result.before, result.after], ["Before", "After"], verbose=verbose)
+        yield from _compared([result.before, result.after], ["Before", "After"], verbose)
 
 
 @_parts.register
 def _(result: Conversion, verbose: bool) -> Iterator[RenderableType]:
-    yield from map(_wrote, result.outputs)
+    yield from _wrote(result.outputs, None)
     yield from (line(f"From {fit.source}: {fit.summary}") for fit in result.fits)
 
 
@@ -78,7 +119,7 @@ def _(result: Evaluation, verbose: bool) -> Iterator[RenderableType]:
         change = "" if score is baseline else f"{score.score - baseline.score:+z.3f}"
         rows.append([score.source.name, figure(score.score, 3), change, f"{score.covered:,} of {score.total:,}"])
         rows += [[f"  {name}", figure(value, 3)] for name, value in score.sections.items() if verbose]
-    yield table(["", result.metric, "Change", "Covered"], rows)
+    yield Table(["", result.metric, "Change", "Covered"], rows)
     yield ""
     yield line("Higher is better, and 1 is the best. Items with a missing word are left out.", "dim")
     for score in result.results:
@@ -87,5 +128,22 @@ def _(result: Evaluation, verbose: bool) -> Iterator[RenderableType]:
             yield from account(score.missing, score.loose, verbose=verbose, of=of)
 
 
-def _wrote(output: Written) -> RenderableType:
-    return line(f"Wrote {output.path}: {output.words:,} words × {output.dim}, {output.format} format.", "bold")
+def _wrote(outputs: list[Written], transform: str | None) -> Iterator[RenderableType]:
+    for output in outputs:
+        yield line(f"Wrote {output.path}: {output.words:,} words × {output.dim}, {output.format} format.", "bold")
+    if transform:
+        yield line(f"Wrote {transform}: the transform.", "bold")
+
+
+def _name(audit: Audit | MultilingualAudit) -> str:
+    if isinstance(audit, Audit):
+        return audit.source.name
+    return " ".join(f"{code}={own.source.name}" for code, own in audit.languages.items())
+
+
+def _compared(
+    audits: Sequence[Audit | MultilingualAudit], labels: list[str], verbose: bool
+) -> Iterator[RenderableType]:
+    if single := [audit for audit in audits if isinstance(audit, Audit)]:
+        return side_by_side(single, labels, verbose=verbose)
+    return languages([audit for audit in audits if isinstance(audit, MultilingualAudit)], labels, verbose=verbose)

@@ -11,7 +11,7 @@ from .._errors import InputError, quoted
 from .._parallel import in_order
 from .._progress import progress
 from .._results import TaskScore
-from .._textfile import MAX_TITLE_LINES, Line, read_lines, warn_of_heading
+from .._textfile import MAX_TITLE_LINES, read_lines, warn_of_heading
 from .._vocabulary import loosest
 from ._scoring import task_score, vectors_of
 
@@ -29,7 +29,8 @@ def read(path: Path) -> list[Question]:
     """Four words a line. A line that starts with a colon names a section."""
     questions: list[Question] = []
     section = ""
-    for at, (number, cells) in enumerate(read_lines(path)):
+    for at, line in enumerate(read_lines(path)):
+        number, cells = line.number, line.cells
         if cells[0].startswith(":"):
             section = " ".join(cells)[1:].strip()
         elif len(cells) == 4:
@@ -37,7 +38,7 @@ def read(path: Path) -> list[Question]:
         elif questions or section or at >= MAX_TITLE_LINES:
             raise InputError(f"{path}, line {number}: {quoted(' '.join(cells))} is not four words. Mend or remove it.")
         else:
-            warn_of_heading(path, Line(number, cells))
+            warn_of_heading(path, line)
     if not questions:
         raise InputError(f"{path} is not an analogy file. Each line needs four words, as in: man king woman queen.")
     return questions

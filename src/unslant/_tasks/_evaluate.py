@@ -1,12 +1,11 @@
 """Scoring several tables on one task."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from .._embedding import Embedding
 from .._errors import InputError, suggestion, warn
-from .._output import PathLike
+from .._output import PathLike, as_path
 from .._results import Evaluation
 from . import _analogy, _similarity
 
@@ -21,7 +20,7 @@ def evaluate(embeddings: Embedding | Iterable[Embedding], *, task: str, test: Pa
     name = task.lower()
     if name not in TASKS:
         raise InputError(f"There is no task {task!r}. {suggestion(task, TASKS)}")
-    path = Path(test).expanduser()
+    path = as_path(test)
     items = TASKS[name].read(path)
     sources = [embeddings] if isinstance(embeddings, Embedding) else embeddings
     results = [TASKS[name].score(embedding, items, lang.lower(), path) for embedding in sources]

@@ -30,8 +30,13 @@ def read(path: Path) -> list[Pair]:
     lines = list(read_lines(path))
     first, second, score = _columns(path, lines)
     pairs: list[Pair] = []
-    for at, (number, cells) in enumerate(lines):
-        if len(cells) > max(second, score) and (value := as_number(cells[score])) is not None:
+    for at, (number, cells, _) in enumerate(lines):
+        if (
+            len(cells) > max(second, score)
+            and cells[first]
+            and cells[second]
+            and (value := as_number(cells[score])) is not None
+        ):
             if at and not pairs and not HEADER.search(" ".join(lines[at - 1].cells)):
                 warn_of_heading(path, lines[at - 1])
             pairs.append(Pair(cells[first], cells[second], value))
@@ -43,10 +48,10 @@ def read(path: Path) -> list[Pair]:
 
 
 def _columns(path: Path, lines: list[Line]) -> tuple[int, int, int]:
-    width = min(int(np.median([len(cells) for _, cells in lines] or [0])), 20)
-    rows = [cells for _, cells in lines if len(cells) >= width]
+    width = min(int(np.median([len(cells) for _, cells, _ in lines] or [0])), 20)
+    rows = [cells for _, cells, _ in lines if len(cells) >= width]
     numeric = [2 * sum(as_number(row[column]) is not None for row in rows) >= len(rows) for column in range(width)]
-    words = [column for column in range(width) if not numeric[column]]
+    words = [column for column in range(width) if not numeric[column] and any(row[column] for row in rows)]
     numbers = [column for column in range(width) if numeric[column]]
     if len(words) < 2 or not numbers:
         raise InputError(f"{path} is not a word similarity file. Each line needs two words and a score.")

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._embedding import Embedding, row_lengths
 from .._errors import InputError, quoted, require_at_least, warn
+from .._lexicon import Embeddings, require_one_size
 from .._results import Fit
 from .._transform import Noise, Transform
 
@@ -13,7 +14,7 @@ OUTLIER = 10  # Times the median length.
 
 
 def gaussian(
-    embedding: Embedding,
+    embedding: Embeddings,
     *,
     epsilon: float | None = None,
     delta: float | None = None,
@@ -26,22 +27,35 @@ def gaussian(
     Liao et al. 2023, section 3.2. Give `sigma`, or `epsilon` and `delta`, from which it follows. The result is not
     private: the sensitivity is a heuristic, and whoever has the seed can subtract the noise.
     """
+    epsilon, delta, sigma = (None if value is None else float(value) for value in (epsilon, delta, sigma))
     check_strength(epsilon, delta, sigma)
     require_at_least("seed", seed, 0)
+    by_language = {lang: embedding} if isinstance(embedding, Embedding) else embedding
+    require_one_size(by_language)
+    tables = list(dict.fromkeys(by_language.values()))
     longest_word = longest = None
     origin = ""
     if sigma is None:
         assert epsilon is not None
         assert delta is not None
-        longest_word, longest = _longest_row(embedding)
+        longest_word, longest = max(map(_longest_row, tables), key=lambda row: row[1])
         sigma = analytic_sigma(epsilon, delta, math.log(2) / (2 * longest))
         origin = f", from ε = {epsilon:g}, δ = {delta:g} and the longest row, {quoted(longest_word)} ({longest:.3g})"
 
-    options = {"epsilon": epsilon, "delta": delta, "sigma": float(sigma), "seed": int(seed), "lang": lang}
+    options = {"epsilon": epsilon, "delta": delta, "sigma": sigma, "seed": int(seed), "lang": lang}
     options |= {"longest_word": longest_word, "longest_length": longest}
     summary = f"Added Gaussian noise with σ = {sigma:.4g}{origin}. This gives no privacy."
-    fit = Fit("gaussian", summary, embedding.name, options, lexicons=[], words=[], missing=[], loose=[])
-    return Transform(embedding.dim, [Noise(float(sigma), int(seed), lang.lower())], [fit])
+    fit = Fit(
+        "gaussian",
+        summary,
+        ", ".join(table.name for table in tables),
+        options,
+        lexicons=[],
+        words=[],
+        missing=[],
+        loose=[],
+    )
+    return Transform(tables[0].dim, [Noise(sigma, int(seed), lang.lower())], [fit])
 
 
 def check_strength(epsilon: float | None, delta: float | None, sigma: float | None) -> None:

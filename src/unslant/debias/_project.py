@@ -1,86 +1,92 @@
 """Linear projection."""
 
-from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
 from .._arrays import Floats
-from .._embedding import Embedding
-from .._errors import InputError, counted, require_at_least, some
-from .._lexicon import Bias, Found, Lexicon, LexiconLike, as_lexicon, find_tuples, merged
-from .._results import Fit
-from .._subspace import differences, oriented, principal
+from .._errors import InputError, counted, require_at_least, suggestion
+from .._lexicon import Embeddings, Kinds, Lexicons, languages, warn_unless_aligned
+from .._subspace import DEFAULT_K, Components, equally_represented, flat, oriented, principal, pursued
 from .._transform import LowRank, Transform
-
-DEFAULT_K = 4
+from ..metrics._significance import generator
+from ._fitting import Pairs, described, fitted_kinds, pairs_of, record
 
 
 def project(
-    embedding: Embedding, *, lexicon: LexiconLike = "en", bias: str | Iterable[str] | None = None, k: int | None = None
+    embedding: Embeddings,
+    *,
+    lexicon: Lexicons = None,
+    bias: Kinds = None,
+    k: int | None = None,
+    basis: str = "pca",
+    subspace: str = "pooled",
+    seed: int = 0,
 ) -> Transform:
     """Remove from every vector the k main directions along which the lexicon's groups differ.
 
-    Dev and Phillips 2019, with the subspace of Bansal et al. 2021, section 5. Rows keep their scale. `bias` is gender
+    Dev and Phillips 2019, with the subspaces of Bansal et al. 2021, section 5. Rows keep their scale. `bias` is gender
     unless the lexicon lacks it, and may name several kinds, of which each loses k directions. k is 4, or as many as
-    the pairs that were found span, if that is fewer.
+    the pairs that were found span, if that is fewer. `basis` is "pca" or "ppa", whose search is seeded.
+
+    With several languages in one space, `subspace` is "pooled" (LP multi), "equal" (LP EQR), or the code of the one
+    language whose directions serve all (LP mono).
     """
     if k is not None:
         require_at_least("k", k, 1)
-    lists = as_lexicon(lexicon)
-    kinds = fitted_kinds(lists, bias)
-    found = [find_tuples(embedding, kind.fit, lists.language) for kind in kinds]
-    bases = [_basis(embedding, lists, kind, pairs, k) for kind, pairs in zip(kinds, found, strict=True)]
-    basis = bases[0] if len(bases) == 1 else principal(np.vstack(bases))
-    if len(basis) >= embedding.dim:
-        raise InputError(f"Removing {len(basis)} directions would leave nothing of {embedding.name}. Lower k.")
+    bases: dict[str, Components] = {"pca": principal, "ppa": partial(pursued, rng=generator(seed))}
+    if (basis := basis.lower()) not in bases:
+        raise InputError(f"There is no basis {basis!r}. Choose from: {', '.join(bases)}.")
+    given = languages(embedding, lexicon)
+    if (subspace := subspace.lower()) not in (choices := ["pooled", "equal", *(one.code for one in given)]):
+        raise InputError(f"There is no subspace {subspace!r} here. {suggestion(subspace, choices)}")
+    warn_unless_aligned(given)
 
-    removed = [
-        f"{counted(len(own), f'{kind.name} direction')}, fitted on {counted(len(pairs), _noun(kind))}"
-        for kind, pairs, own in zip(kinds, found, bases, strict=True)
+    sources = [one for one in given if subspace in ("pooled", "equal", one.code)]
+    pairs = {name: pairs_of(sources, name) for name in fitted_kinds([one.lexicon for one in sources], bias)}
+    directions = {name: _directions(found, k, bases[basis], subspace == "equal") for name, found in pairs.items()}
+    removed = np.vstack(list(directions.values()))
+    removed = removed if len(directions) == 1 else principal(removed)
+    if len(removed) >= removed.shape[1]:
+        raise InputError(
+            f"Removing {len(removed)} directions would leave nothing of {given[0].embedding.name}. Lower k."
+        )
+
+    parts = [
+        f"{counted(len(directions[name]), f'{name} direction')}, fitted on {described(pairs[name])}" for name in pairs
     ]
-    missing, loose = merged(found)
-    fit = Fit(
-        method="project",
-        summary=f"Projected out {', and '.join(removed)}.",
-        source=embedding.name,
-        options={"bias": [kind.name for kind in kinds], "k": max(map(len, bases))},
-        lexicons=[lists._used],
-        words=list(dict.fromkeys(word for pairs in found for word in pairs.words)),
-        missing=missing,
-        loose=loose,
+    codes = ", ".join(one.code for one in sources)
+    shared = (
+        ""
+        if len(given) == 1
+        else f" of {codes}" + {"pooled": ", pooled", "equal": ", in equal shares"}.get(subspace, "")
     )
-    return Transform(embedding.dim, [LowRank.removing(basis)], [fit])
+    options = {
+        "bias": list(pairs),
+        "k": max(map(len, directions.values())),
+        "basis": basis,
+        "subspace": subspace,
+        "seed": int(seed),
+    }
+    every = [own for found in pairs.values() for own in found]
+    fit = record("project", f"Projected out {', and '.join(parts)}{shared}.", options, every)
+    return Transform(removed.shape[1], [LowRank.removing(removed)], [fit])
 
 
-def fitted_kinds(lexicon: Lexicon, bias: str | Iterable[str] | None) -> list[Bias]:
-    """The kinds of bias that a method is to remove."""
-    if bias is None and "gender" in lexicon.biases:
-        bias = "gender"
-    chosen = lexicon._chosen(bias)
-    kinds = [kind for kind in chosen if kind.fit] if len(chosen) == len(lexicon.biases) else chosen
-    if bare := [kind.name for kind in kinds or chosen if not kind.fit]:
+def _directions(pairs: list[Pairs], k: int | None, components: Components, equal: bool) -> Floats:
+    offsets = [own.offsets for own in pairs]
+    wanted = k or max(1, min(DEFAULT_K, offsets[0].shape[-1] - 1))
+    if not equal:
+        basis = components(flat(offsets))[:wanted]
+    elif k and k % len(pairs):
         raise InputError(
-            f"The lexicon {lexicon.name} has no fit pairs for {', '.join(bare)}. "
-            "Add them, or use the gaussian method, which needs none."
+            f"k={k} cannot be shared equally by {len(pairs)} languages. Use a multiple, such as {k + -k % len(pairs)}."
         )
-    return kinds
-
-
-def _basis(embedding: Embedding, lexicon: Lexicon, kind: Bias, pairs: Found, k: int | None) -> Floats:
-    if not pairs:
-        raise InputError(
-            f"{embedding.name} has none of the {kind.name} {_noun(kind)}s in the lexicon {lexicon.name}. "
-            f"It lacks {some(pairs.missing)}. Check --lang, or pass a lexicon in the vectors' language."
-        )
-    offsets = differences(pairs.rows)
-    basis = principal(offsets)
+    else:
+        basis = equally_represented(offsets, -(-wanted // len(pairs)), components)
     if len(basis) < (k or 1):
         raise InputError(
-            f"k={k or 1} needs {counted(k or 1, 'direction')}, but the {counted(len(pairs), _noun(kind))} "
-            f"for {kind.name} found in {embedding.name} span {len(basis)}. Lower k, or add pairs to the lexicon."
+            f"k={k or 1} needs {counted(k or 1, 'direction')}, but the {described(pairs)} for {pairs[0].kind.name} "
+            f"found in {pairs[0].language.embedding.name} give {len(basis)}. Lower k, or add pairs to the lexicon."
         )
-    return oriented(basis[: k or max(1, min(DEFAULT_K, embedding.dim - 1))], offsets)
-
-
-def _noun(kind: Bias) -> str:
-    return "word pair" if len(kind.groups) == 2 else "word tuple"
+    return oriented(basis, offsets)

@@ -1,0 +1,86 @@
+"""Bilingual dictionaries: reading them, composing them, and finding their words' rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from .._embedding import Embedding
+from .._errors import InputError, counted
+from .._output import PathLike, as_path
+from .._results import Coverage
+from .._textfile import as_number, read_lines
+from .._vocabulary import caseless
+
+Pair: TypeAlias = tuple[str, str]
+
+SWAPPED = 3  # The columns look swapped if that finds this many times the pairs.
+
+
+@dataclass(frozen=True)
+class Dictionary:
+    name: str
+    pairs: list[Pair]
+
+    @staticmethod
+    def of(source: PathLike | Iterable[Pair]) -> "Dictionary":
+        """A file with a word and its translation on each line, as MUSE publishes them, or the pairs themselves."""
+        if isinstance(source, Iterable) and not isinstance(source, str):
+            return Dictionary("the dictionary", list(dict.fromkeys((word, other) for word, other in source)))
+        pairs = []
+        for line in read_lines(as_path(source)):
+            cells = line.cells
+            scored = line.separator != " " and all(as_number(score) is not None for score in cells[2:])
+            if len(cells) < 2 or (len(cells) > 2 and not scored):
+                raise InputError(
+                    f"{source}, line {line.number}: it has {counted(len(cells), 'field')}, not a word and its "
+                    "translation. Part phrases with a tab, and start a comment with '# '."
+                )
+            pairs.append((cells[0], cells[1]))
+        return Dictionary(str(source), list(dict.fromkeys(pairs)))
+
+    def swapped(self) -> "Dictionary":
+        return Dictionary(self.name, [(other, word) for word, other in self.pairs])
+
+    def facing(self, embedding: Embedding) -> "Dictionary":
+        """With the embedding's language in the first column."""
+        first, second = (sum(_row(embedding, pair[side]) is not None for pair in self.pairs) for side in (0, 1))
+        return self if first >= second else self.swapped()
+
+    def joined(self, other: "Dictionary") -> "Dictionary":
+        """The pairs of first words that share a translation in the pivot language, which is in both second columns."""
+        translations = defaultdict(list)
+        for word, pivot in other.pairs:
+            translations[caseless(pivot)].append(word)
+        pairs = ((word, translation) for word, pivot in self.pairs for translation in translations[caseless(pivot)])
+        return Dictionary(f"{self.name} with {other.name}", list(dict.fromkeys(pairs)))
+
+    def rows(self, source: Embedding, target: Embedding) -> tuple[list[tuple[int, int]], Coverage]:
+        """The rows of each pair that both tables have. None, or far fewer than with swapped columns, is an error."""
+        found, coverage = self._rows(source, target)
+        if (
+            2 * coverage.used < coverage.pairs
+            and (other := self.swapped()._rows(source, target)[1].used) > SWAPPED * coverage.used
+        ):
+            raise InputError(
+                f"The columns of {self.name} look swapped: {coverage.used:,} of its pairs are in the tables, and "
+                f"{other:,} the other way round. Its lines should have the word of {source.name} first; "
+                "add or drop --swap."
+            )
+        if not found:
+            raise InputError(
+                f"None of the {counted(coverage.pairs, 'pair')} of {self.name} is in the tables: {source.name} lacks "
+                f"{coverage.missing_source:,} and {target.name} lacks {coverage.missing_target:,}. Check the languages."
+            )
+        return found, coverage
+
+    def _rows(self, source: Embedding, target: Embedding) -> tuple[list[tuple[int, int]], Coverage]:
+        rows = [(_row(source, word), _row(target, other)) for word, other in self.pairs]
+        found = [(row, other) for row, other in rows if row is not None and other is not None]
+        missing = (sum(pair[side] is None for pair in rows) for side in (0, 1))
+        return found, Coverage(self.name, len(rows), len(found), len(rows) - len(found), *missing)
+
+
+def _row(embedding: Embedding, word: str) -> int | None:
+    found = embedding._vocabulary.search(word, None)
+    return found[0] if found else None
