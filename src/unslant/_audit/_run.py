@@ -13,10 +13,10 @@ from .._lexicon import (
     Language,
     Lexicon,
     Lexicons,
+    check_aligned,
     kinds_of_bias,
     languages,
     merged,
-    warn_unless_aligned,
 )
 from .._output import PathLike
 from .._results import Association, Audit, BiasAudit, InBias, MultilingualAudit
@@ -89,7 +89,7 @@ def audit(
         return audits[given[0].code]
     return MultilingualAudit(
         languages=audits,
-        aligned=warn_unless_aligned(given),
+        aligned=check_aligned(given, quietly=original is not None),
         inbias={name: inbias(given, name, seed) for name in settings.kinds},
         stability={name: None if original else stability(given, name, settings.k, seed) for name in settings.kinds},
         similarity={name: similarity(given, name) for name in settings.kinds},

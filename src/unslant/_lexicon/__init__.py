@@ -6,11 +6,11 @@ from ._languages import (
     Kinds,
     Language,
     Lexicons,
+    check_aligned,
     kinds_of_bias,
     languages,
     lexicons,
     require_one_size,
-    warn_unless_aligned,
 )
 from ._lexicon import Bias, Lexicon, Test
 
@@ -23,6 +23,7 @@ __all__ = [
     "Lexicon",
     "Lexicons",
     "Test",
+    "check_aligned",
     "find_tuples",
     "find_words",
     "kinds_of_bias",
@@ -30,5 +31,4 @@ __all__ = [
     "lexicons",
     "merged",
     "require_one_size",
-    "warn_unless_aligned",
 ]

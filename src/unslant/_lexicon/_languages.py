@@ -88,14 +88,15 @@ def require_one_size(embeddings: Mapping[str, Embedding]) -> None:
         raise InputError(f"Tables in one space need vectors of one size, but {sizes}. Use tables of the same size.")
 
 
-def warn_unless_aligned(given: Sequence[Language]) -> bool:
+def check_aligned(given: Sequence[Language], *, quietly: bool = False) -> bool:
     """Whether every table seems to share a space with the others, directly or through one of them."""
     joined = [{at} for at in range(len(given))]
     for (first, one), (second, other) in combinations(enumerate(given), 2):
         if second not in joined[first] and _look_aligned(one, other):
             both = joined[first] | joined[second]
             joined = [both if at in both else group for at, group in enumerate(joined)]
-    if apart := [language.embedding.name for at, language in enumerate(given) if at not in joined[0]]:
+    apart = [language.embedding.name for at, language in enumerate(given) if at not in joined[0]]
+    if apart and not quietly:
         warn(
             f"{', '.join(apart)} and {given[0].embedding.name} do not look aligned, so a direction in one means "
             "nothing in the other. Rotate them into one space first, with `unslant align`."

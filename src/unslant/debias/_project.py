@@ -6,7 +6,7 @@ import numpy as np
 
 from .._arrays import Floats
 from .._errors import InputError, counted, require_at_least, suggestion
-from .._lexicon import Embeddings, Kinds, Lexicons, languages, warn_unless_aligned
+from .._lexicon import Embeddings, Kinds, Lexicons, check_aligned, languages
 from .._subspace import DEFAULT_K, Components, equally_represented, flat, oriented, principal, pursued
 from .._transform import LowRank, Transform
 from ..metrics._significance import generator
@@ -40,7 +40,7 @@ def project(
     given = languages(embedding, lexicon)
     if (subspace := subspace.lower()) not in (choices := ["pooled", "equal", *(one.code for one in given)]):
         raise InputError(f"There is no subspace {subspace!r} here. {suggestion(subspace, choices)}")
-    warn_unless_aligned(given)
+    check_aligned(given)
 
     sources = [one for one in given if subspace in ("pooled", "equal", one.code)]
     pairs = {name: pairs_of(sources, name) for name in fitted_kinds([one.lexicon for one in sources], bias)}
