@@ -2,21 +2,17 @@
 
 import os
 import statistics
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from measure import SHARED, Run, median_run, print_table, run, verdict
+from measure import PEER_JOBS, UNSLANT, Run, made, median_run, print_table, run, verdict
 
 import unslant
 
-PEER_JOBS = Path(__file__).with_name("peer_jobs.py")
-UNSLANT = Path(sys.executable).with_name("unslant")
-
 
 def measure(peer_python: Path, work: Path, table: Path | None) -> None:
-    table = table or _full_table(work)
+    table = table or made(work / "full.vec", "make_full_table.py", "--table")
     out = work / "out.vec"
 
     def fresh() -> Path:
@@ -100,15 +96,6 @@ def _seconds_to_write(size: int, path: Path) -> float:
     with path.open("wb") as file:
         file.writelines(block for _ in range(size // len(block)))
     return time.perf_counter() - start
-
-
-def _full_table(work: Path) -> Path:
-    table, script = work / "full.vec", SHARED / "data/en/make_full_table.py"
-    if not table.exists():
-        if not script.exists():
-            raise SystemExit('Name an English word2vec text file: make bench ARGS="--table vectors.vec"')
-        run(sys.executable, script, table)
-    return table
 
 
 def _ten_times(table: Path, path: Path) -> Path:

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -11,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+PEER_JOBS = Path(__file__).with_name("peer_jobs.py")
+UNSLANT = Path(sys.executable).with_name("unslant")
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,15 @@ def _private_kb(pid: int) -> int:
 
 def median_run(attempt: Callable[[], Run], times: int = 3) -> Run:
     return sorted((attempt() for _ in range(times)), key=lambda done: done.seconds)[times // 2]
+
+
+def made(path: Path, script: str, option: str) -> Path:
+    """Real data that a script beside the reference data builds."""
+    if not path.exists():
+        if not (SHARED / "data/en" / script).exists():
+            raise SystemExit(f'Name your own data: make bench ARGS="{option} FILE"')
+        run(sys.executable, SHARED / "data/en" / script, path)
+    return path
 
 
 def verdict(met: bool) -> str:

@@ -54,5 +54,15 @@ def p_value(source: str) -> dict[str, float]:
     return {"seconds": time.perf_counter() - start, "p": result["p_value"]}
 
 
+def train(corpus: str, out: str, *sizes: str) -> None:
+    """CBOW through `corpus_file`, which is gensim's fastest way."""
+    from gensim.models import Word2Vec
+
+    options = dict(zip(["vector_size", "window", "negative", "epochs", "workers"], map(int, sizes), strict=True))
+    Word2Vec(corpus_file=corpus, alpha=0.05, sample=1e-3, min_count=5, **options).wv.save_word2vec_format(
+        out, binary=True
+    )
+
+
 if __name__ == "__main__":
     print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

@@ -4,16 +4,22 @@ import argparse
 from pathlib import Path
 
 import main_job
+import training
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer-python", type=Path, required=True, help="a Python that has peers.txt installed")
     parser.add_argument("--table", type=Path, help="a large English table in word2vec text")
+    parser.add_argument("--corpus", type=Path, help="a large English text, in lower case and tokenised")
+    parser.add_argument("--only", choices=["main", "training"], help="run one part")
     parser.add_argument("--work", type=Path, default=Path("build/bench"), help="a folder with 30 GB of room")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    main_job.measure(options.peer_python, options.work, options.table)
+    if options.only in (None, "main"):
+        main_job.measure(options.peer_python, options.work, options.table)
+    if options.only in (None, "training"):
+        training.measure(options.peer_python, options.work, options.corpus)
 
 
 if __name__ == "__main__":

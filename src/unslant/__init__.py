@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ._formats import load, save
     from ._lexicon import Lexicon
     from ._tasks import evaluate
+    from ._train import train
     from ._transform import Transform
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "load",
     "metrics",
     "save",
+    "train",
 ]
 
 # Imported on first use, so that `unslant --help` does not wait for NumPy.
@@ -42,6 +44,7 @@ _HOMES = {
     "evaluate": "._tasks",
     "load": "._formats",
     "save": "._formats",
+    "train": "._train",
 }
 
 if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 Rows: TypeAlias = NDArray[np.float32]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Bytes: TypeAlias = NDArray[np.uint8]
+Ids: TypeAlias = NDArray[np.int32]
 Indices: TypeAlias = NDArray[np.int64]
 
 BLOCK_VALUES = 1 << 19  # Enough to hide the cost of a call, and few enough to stay in the processor's cache.

@@ -4,14 +4,14 @@ import numpy as np
 
 from ._arrays import Indices, Rows, spans
 from ._jit import kernel
-from ._progress import Update
+from ._progress import Update, ignore
 
 TILE = 1 << 21  # Scores held at once.
 WIDTH = 4_096
 
 
 def nearest(
-    queries: Rows, candidates: Rows, count: int, *, penalties: Rows | None = None, update: Update = lambda done: None
+    queries: Rows, candidates: Rows, count: int, *, penalties: Rows | None = None, update: Update = ignore
 ) -> tuple[Rows, Indices]:
     """The best scores of each query, best first, and their candidates. A score is a dot product less any penalty."""
     count = min(count, len(candidates))

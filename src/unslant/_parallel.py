@@ -16,9 +16,9 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_order(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+def in_order(work: Callable[[Item], Outcome], items: Iterable[Item], threads: int | None = None) -> Iterator[Outcome]:
     """`map` on threads. It stays only a few items ahead of its reader, so memory does not grow with the input."""
-    threads = min(cores(), MAX_THREADS)
+    threads = threads or min(cores(), MAX_THREADS)
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[Outcome]] = deque()
     try:

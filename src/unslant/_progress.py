@@ -3,15 +3,23 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
-Update: TypeAlias = Callable[[float], None]
+
+class Update(Protocol):
+    def __call__(self, done: float, note: str = "") -> None: ...
+
+
 Display: TypeAlias = Callable[[str, float | None], AbstractContextManager[Update]]
+
+
+def ignore(done: float, note: str = "") -> None:
+    pass
 
 
 @contextmanager
 def _silent(label: str, total: float | None) -> Iterator[Update]:
-    yield lambda done: None
+    yield ignore
 
 
 display: ContextVar[Display] = ContextVar("display", default=_silent)

@@ -258,6 +258,23 @@ class Alignment(Result):
 
 
 @dataclass(frozen=True)
+class Epoch:
+    loss: float  # The mean over positions of the word's loss and its negatives'.
+    words_per_second: float | None  # None for an epoch of an earlier, interrupted run.
+
+
+@dataclass(frozen=True)
+class Training(Result):
+    kind: ClassVar = "training"
+    corpus: str
+    tokens: int
+    options: dict[str, Any]
+    resumed_after: int
+    epochs: list[Epoch]
+    outputs: list[Written]
+
+
+@dataclass(frozen=True)
 class Info(Result):
     kind: ClassVar = "info"
     name: str

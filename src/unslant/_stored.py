@@ -1,7 +1,8 @@
 """What our safetensors files share: one metadata key, holding JSON that names the kind of file and its version."""
 
 import json
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,19 @@ KEY = "unslant"  # With several keys, their order and so the file's bytes would 
 
 def metadata(kind: str, version: int, **fields: object) -> dict[str, str]:
     return {KEY: json.dumps({"kind": kind, "format_version": version, **fields})}
+
+
+def header(described: dict[str, str], tensors: Mapping[str, tuple[str, Sequence[int]]]) -> bytes:
+    """The start of a file whose tensors follow in this order. The library can write only whole arrays at once."""
+    entries: dict[str, object] = {"__metadata__": described}
+    start = 0
+    for name, (dtype, shape) in tensors.items():
+        end = start + math.prod(shape) * int(dtype[1:]) // 8
+        entries[name] = {"dtype": dtype, "shape": list(shape), "data_offsets": [start, end]}
+        start = end
+    text = json.dumps(entries).encode()
+    text += b" " * (-len(text) % 8)
+    return len(text).to_bytes(8, "little") + text
 
 
 def check_version(name: str, version: object, newest: int) -> None:

@@ -15,6 +15,7 @@ from ._arrays import Floats, Rows, first_non_finite, read_only
 from ._embedding import Embedding, Mapped
 from ._errors import InputError, quoted
 from ._output import Outputs, PathLike, as_path
+from ._quantizing import LEVELS, quantized
 from ._results import Fit
 from ._stored import metadata, open_stored
 from ._vocabulary import encoded
@@ -85,7 +86,23 @@ class Noise:
         return add_noise(rows, np.frombuffer(digests, "<u8"), float(self.sigma))
 
 
-Step: TypeAlias = LowRank | Linear | Noise
+@dataclass(frozen=True)
+class Rounding:
+    """Word2Bits' levels. A zero row is padding, and stays."""
+
+    kind: ClassVar = "rounding"
+    is_affine: ClassVar = False
+    bits: int
+    edge: float
+
+    def fits(self, dim: int) -> bool:
+        return self.bits in LEVELS and math.isfinite(self.edge)
+
+    def __call__(self, rows: Rows, words: Sequence[str], lang: str | None) -> Rows:
+        return np.where(rows.any(axis=1, keepdims=True), quantized(rows, self.bits, self.edge), np.float32(0))
+
+
+Step: TypeAlias = LowRank | Linear | Noise | Rounding
 _STEPS: dict[str, type[Step]] = {step.kind: step for step in get_args(Step)}
 
 
@@ -127,7 +144,7 @@ class Transform:
         array = np.array(vectors, dtype=np.float32, order="C", ndmin=1)
         self._require_dim(array.shape[-1], "the array")
         rows = array.reshape(-1, self.dim)
-        if words is None and not self._is_affine:
+        if words is None and any(isinstance(step, Noise) for step in self._steps):
             raise InputError("This transform depends on each row's word. Call it with words=[...], or on an Embedding.")
         if words is not None and len(words) != len(rows):
             raise InputError(f"The array has {len(rows):,} rows and {len(words):,} words. Give one word for each row.")

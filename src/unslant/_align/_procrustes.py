@@ -8,7 +8,7 @@ import numpy as np
 from .._arrays import spans, unit
 from .._embedding import Embedding
 from .._errors import InputError, counted, warn
-from .._lexicon import require_one_size
+from .._lexicon import tables_of
 from .._output import PathLike
 from .._results import Alignment, Fit
 from .._transform import Linear, Transform
@@ -61,7 +61,7 @@ def align(
 
 
 def fit_rotation(source: Embedding, target: Embedding, given: Dictionaries) -> Rotation:
-    require_one_size({"source": source, "target": target})
+    tables_of({"source": source, "target": target})
     tested = given.test.rows(source, target) if given.test else None
     train = given.train
     if train and given.pivot:

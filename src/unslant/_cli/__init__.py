@@ -18,6 +18,7 @@ COMMANDS = {
     "debias": "Write a debiased table, and show bias and utility before and after.",
     "apply": "Apply a saved transform to a table from the same space.",
     "align": "Rotate one language's table into the space of another's.",
+    "train": "Train vectors of 1, 2 or 32 bits a value on a corpus.",
     "evaluate": "Score tables on a benchmark, to see what debiasing cost.",
     "info": "Say what a file holds, and check that it is whole.",
     "convert": "Write a table in another format.",

@@ -66,7 +66,13 @@ def _bar(label: str, total: float | None) -> Iterator[Update]:
 
     from .._report import printable
 
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.fields[note]}"),
+    )
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
-        task = bars.add_task(printable(label), total=total)
-        yield lambda done: bars.update(task, completed=done)
+        task = bars.add_task(printable(label), total=total, note="")
+        yield lambda done, note="": bars.update(task, completed=done, note=note)

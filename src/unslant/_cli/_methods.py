@@ -23,7 +23,7 @@ def _methods() -> dict[str, Callable[..., "Transform"]]:
 @Parameter(name="*", group=Group("Method", sort_key=0))
 @dataclass(frozen=True, kw_only=True)
 class Method:
-    name: Annotated[str, Parameter(name="--method", help="project (the default) or gaussian.")] = "project"
+    name: Annotated[str, Parameter(name="--method", help="project (the default), gaussian or quantize.")] = "project"
     k: Annotated[int | None, Parameter(name=["--k", "-k"], help="project: the directions to remove. Default: 4.")] = (
         None
     )
@@ -34,6 +34,7 @@ class Method:
     epsilon: Annotated[float | None, Parameter(help="gaussian: ε. Smaller is more noise. Needs --delta.")] = None
     delta: Annotated[float | None, Parameter(help="gaussian: δ.")] = None
     sigma: Annotated[float | None, Parameter(help="gaussian: the deviation of the noise, instead of ε and δ.")] = None
+    bits: Annotated[int | None, Parameter(help="quantize: 1 (the default) or 2.")] = None
 
     @property
     def _function(self) -> Callable[..., "Transform"]:

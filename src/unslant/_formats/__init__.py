@@ -1,18 +1,26 @@
 """Reading and writing tables. Each format has a file here, and yields or takes blocks of words and rows."""
 
+from ._blocks import MAX_WORD_BYTES
 from ._describe import describe
-from ._reading import inputs_of, load, read
+from ._folders import files_in
+from ._reading import inputs_of, load, located, read
+from ._stream import Stream, temporary_space
 from ._subwords import drop_unwritten_ngrams, even_out_subwords
 from ._writing import Target, save, write
 
 __all__ = [
+    "MAX_WORD_BYTES",
+    "Stream",
     "Target",
     "describe",
     "drop_unwritten_ngrams",
     "even_out_subwords",
+    "files_in",
     "inputs_of",
     "load",
+    "located",
     "read",
     "save",
+    "temporary_space",
     "write",
 ]

@@ -29,7 +29,7 @@ _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[], Any]] = {
     re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"): bz2.BZ2Decompressor,
     re.compile(rb"\xfd7zXZ\0"): lzma.LZMADecompressor,
 }
-_LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|(readme|licen[cs]e|notice|copying)(\.[a-z]+)?$)", re.IGNORECASE)
+LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|(readme|licen[cs]e|notice|copying)(\.[a-z]+)?$)", re.IGNORECASE)
 
 
 class HoldsModelError(Exception):
@@ -37,7 +37,7 @@ class HoldsModelError(Exception):
 
 
 @contextmanager
-def opened(path: Path, name: str, member: str | None) -> Iterator[Stream]:
+def opened(path: Path, name: str, member: str | None, *, archives: bool = True) -> Iterator[Stream]:
     """The innermost content of a file. A tar is read only once, so a second table in it is found on leaving."""
     with ExitStack() as stack:
         try:
@@ -67,12 +67,12 @@ def opened(path: Path, name: str, member: str | None) -> Iterator[Stream]:
 
         stream = Stream(metered(file.read), name, path=path if size else None)
         for _ in range(MAX_NESTING + 1):
-            if stream.peek(4) in (b"PK\3\4", b"PK\5\6"):
+            if archives and _is_zip(stream):
                 archive = file if stream.path else stack.enter_context(stream.as_file())
                 stream = stack.enter_context(_zip_member(archive, stream.name, member, metered))
-            elif _is_tar(stream):
+            elif archives and _is_tar(stream):
                 stream = stack.enter_context(_tar_member(stream, member))
-            elif read := _decompressing(stream):
+            elif read := decompressing(stream):
                 stream = Stream(metered(read), stream.name)
             else:
                 yield stream
@@ -80,7 +80,7 @@ def opened(path: Path, name: str, member: str | None) -> Iterator[Stream]:
         raise InputError(f"{name} is packed more than {MAX_NESTING} layers deep. Unpack it first.")
 
 
-def _decompressing(stream: Stream) -> Read | None:
+def decompressing(stream: Stream) -> Read | None:
     """Unlike the libraries' file objects, this hands over all that came before a break, so its line can be named."""
     start = next((start for signature, start in _DECOMPRESSORS.items() if signature.match(stream.peek(10))), None)
     if start is None:
@@ -104,14 +104,22 @@ def _decompressing(stream: Stream) -> Read | None:
     return read
 
 
+def is_archive(stream: Stream) -> bool:
+    return _is_zip(stream) or _is_tar(stream)
+
+
+def _is_zip(stream: Stream) -> bool:
+    return stream.peek(4) in (b"PK\3\4", b"PK\5\6")
+
+
 def _is_tar(stream: Stream) -> bool:
     return stream.peek(263)[257:] in (b"ustar\0", b"ustar ")
 
 
 def _is_table(content: Stream) -> bool:
-    read = _decompressing(content)
+    read = decompressing(content)
     inner = Stream(read, content.name) if read else content
-    is_zip = inner.peek(4) == b"PK\3\4" and content.name.lower().endswith(".zip")  # Documents are zips too.
+    is_zip = _is_zip(inner) and content.name.lower().endswith(".zip")  # Documents are zips too.
     return is_zip or _is_tar(inner) or holds_vectors(inner.peek())
 
 
@@ -135,7 +143,7 @@ def _zip_member(file: Any, name: str, member: str | None, metered: Callable[[Rea
 
     try:
         archive = zipfile.ZipFile(file)
-        files = [entry for entry in archive.namelist() if not entry.endswith("/") and not _LITTER.search(entry)]
+        files = [entry for entry in archive.namelist() if not entry.endswith("/") and not LITTER.search(entry)]
         for entry in files:
             _notice_model(entry, partial(content, entry))
         if member:
@@ -159,7 +167,7 @@ def _tar_member(stream: Stream, member: str | None) -> Iterator[Stream]:
         yielded = False
         try:
             for entry in tarfile.TarFile(fileobj=cast(Any, stream)):
-                if entry.isfile() and not _LITTER.search(entry.name):
+                if entry.isfile() and not LITTER.search(entry.name):
                     files.append(entry.name)
                     content = Stream(_part_of(stream, entry.size), f"{stream.name}: {entry.name}")
                     if not yielded:

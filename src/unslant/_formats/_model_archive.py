@@ -9,10 +9,10 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
-from typing import IO
+from pathlib import Path
 
 from .._errors import InputError
+from ._folders import members
 from ._stream import temporary_space
 from ._token_table import INDEX, TOKENIZERS, WEIGHTS
 
@@ -23,7 +23,7 @@ def unpacked(archive: Path, name: str) -> Iterator[Path]:
     with temporary_space(), tempfile.TemporaryDirectory(prefix="unslant-", ignore_cleanup_errors=True) as root:
         folders = {}
         try:
-            for entry, content in _members(archive):
+            for entry, content in members(archive):
                 if entry.name in (INDEX, *TOKENIZERS) or entry.suffix == ".safetensors":
                     folder = Path(root, hashlib.sha256(os.fsencode(entry.parent)).hexdigest())
                     folder.mkdir(exist_ok=True)
@@ -38,16 +38,3 @@ def unpacked(archive: Path, name: str) -> Iterator[Path]:
         if not folders:
             raise InputError(f"{name} holds a model inside another archive. Unpack it first.")
         yield folders[min(folders, key=lambda folder: len(folder.parts))]
-
-
-def _members(archive: Path) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
-    if tarfile.is_tarfile(archive):
-        with tarfile.open(archive) as tar:
-            yield from (
-                (PurePosixPath(entry.name), file)
-                for entry in tar
-                if entry.isfile() and (file := tar.extractfile(entry))
-            )
-    else:
-        with zipfile.ZipFile(archive) as zipped:
-            yield from ((PurePosixPath(entry), zipped.open(entry)) for entry in zipped.namelist())

@@ -6,8 +6,8 @@ The kernel takes only what it is sure of. It leaves any other line to Python, wh
 import numpy as np
 
 from .._arrays import Bytes, Indices, Rows
+from .._bits import bits_of, load8, trailing_zeros
 from .._jit import byte_kernel, inlined
-from ._bits import bits_of, load8, trailing_zeros
 
 PADDING = 16  # Bytes that must follow the last line, since eight are loaded at a time.
 

@@ -10,8 +10,8 @@ import math
 import numpy as np
 
 from .._arrays import Bytes, Indices, Rows
+from .._bits import bits_of, leading_zeros, store8
 from .._jit import byte_kernel, inlined
-from ._bits import bits_of, leading_zeros, store8
 
 VALUE_BYTES = 17  # The most that a value takes, with its space.
 PADDING = 24  # Room after the last value, since eight bytes are stored at a time.

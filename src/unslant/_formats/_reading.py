@@ -59,7 +59,7 @@ def inputs_of(source: str) -> list[Path]:
 @contextmanager
 def _contents(name: str, member: str | None, allow_short: bool) -> Iterator[Contents]:
     with ExitStack() as stack:
-        path = _located(name)
+        path = located(name)
         try:
             stream = None if path.is_dir() else stack.enter_context(opened(path, name, member))
         except HoldsModelError:
@@ -93,7 +93,7 @@ def _contents(name: str, member: str | None, allow_short: bool) -> Iterator[Cont
                 )
 
 
-def _located(name: str) -> Path:
+def located(name: str) -> Path:
     if name.startswith(("hf:", "http://", "https://")):
         from . import _download
 

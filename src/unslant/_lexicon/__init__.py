@@ -10,7 +10,7 @@ from ._languages import (
     kinds_of_bias,
     languages,
     lexicons,
-    require_one_size,
+    tables_of,
 )
 from ._lexicon import Bias, Lexicon, Test
 
@@ -30,5 +30,5 @@ __all__ = [
     "languages",
     "lexicons",
     "merged",
-    "require_one_size",
+    "tables_of",
 ]

@@ -40,7 +40,7 @@ def languages(embeddings: Embeddings, lexicon: Lexicons) -> list[Language]:
         if lexicon is None:
             require_english(embeddings)
         return [Language(embeddings, one) for one in lexicons(lexicon, [])]
-    require_one_size(embeddings)
+    tables_of(embeddings)
     return list(map(Language, embeddings.values(), lexicons(lexicon, list(embeddings))))
 
 
@@ -76,7 +76,10 @@ def kinds_of_bias(among: Sequence[Lexicon], bias: Kinds) -> list[str]:
     return names
 
 
-def require_one_size(embeddings: Mapping[str, Embedding]) -> None:
+def tables_of(embeddings: Embeddings) -> list[Embedding]:
+    """The distinct tables, which must have vectors of one size."""
+    if isinstance(embeddings, Embedding):
+        return [embeddings]
     if (
         not isinstance(embeddings, Mapping)
         or not embeddings
@@ -86,6 +89,7 @@ def require_one_size(embeddings: Mapping[str, Embedding]) -> None:
     if len({embedding.dim for embedding in embeddings.values()}) > 1:
         sizes = ", ".join(f"{embedding.name} has {embedding.dim}" for embedding in embeddings.values())
         raise InputError(f"Tables in one space need vectors of one size, but {sizes}. Use tables of the same size.")
+    return list(dict.fromkeys(embeddings.values()))
 
 
 def check_aligned(given: Sequence[Language], *, quietly: bool = False) -> bool:

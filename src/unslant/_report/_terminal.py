@@ -16,6 +16,7 @@ from .._results import (
     Info,
     MultilingualAudit,
     Result,
+    Training,
     Written,
 )
 from ._audit_view import alone, side_by_side
@@ -92,6 +93,21 @@ def _(result: Debiasing, verbose: bool) -> Iterator[RenderableType]:
 def _(result: Conversion, verbose: bool) -> Iterator[RenderableType]:
     yield from _wrote(result.outputs, None)
     yield from (line(f"From {fit.source}: {fit.summary}") for fit in result.fits)
+
+
+@_parts.register
+def _(result: Training, verbose: bool) -> Iterator[RenderableType]:
+    yield from _wrote(result.outputs, None)
+    resumed = f", resumed after epoch {result.resumed_after}" if result.resumed_after else ""
+    yield line(f"Trained at {counted(result.options['bits'], 'bit')} on {counted(result.tokens, 'token')}{resumed}.")
+    yield ""
+    rows = [
+        [str(number), figure(epoch.loss, 3), f"{epoch.words_per_second:,.0f}" if epoch.words_per_second else "–"]
+        for number, epoch in enumerate(result.epochs, start=1)
+    ]
+    yield Table(
+        ["Epoch", "Loss", "Words a second"], rows if verbose or len(rows) <= 10 else [*rows[:2], ["…"], *rows[-2:]]
+    )
 
 
 @_parts.register

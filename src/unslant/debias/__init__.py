@@ -2,5 +2,6 @@
 
 from ._gaussian import gaussian
 from ._project import project
+from ._quantize import quantize
 
-__all__ = ["gaussian", "project"]
+__all__ = ["gaussian", "project", "quantize"]

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._embedding import Embedding, row_lengths
 from .._errors import InputError, quoted, require_at_least, warn
-from .._lexicon import Embeddings, require_one_size
+from .._lexicon import Embeddings, tables_of
 from .._results import Fit
 from .._transform import Noise, Transform
 
@@ -30,9 +30,7 @@ def gaussian(
     epsilon, delta, sigma = (None if value is None else float(value) for value in (epsilon, delta, sigma))
     check_strength(epsilon, delta, sigma)
     require_at_least("seed", seed, 0)
-    by_language = {lang: embedding} if isinstance(embedding, Embedding) else embedding
-    require_one_size(by_language)
-    tables = list(dict.fromkeys(by_language.values()))
+    tables = tables_of(embedding)
     longest_word = longest = None
     origin = ""
     if sigma is None:

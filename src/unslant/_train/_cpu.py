@@ -1,0 +1,42 @@
+"""Training on the CPU's threads."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from .._arrays import Rows
+from .._parallel import in_order
+from .._quantizing import LEVELS
+from ._plan import Outcome, Plan
+from ._settings import BATCH, Settings
+
+
+class Cpu:
+    span = 1 << 16  # Tokens to a job: enough to hide its setting up, and few enough to keep threads in step.
+
+    def __init__(self, settings: Settings, threads: int) -> None:
+        self._settings = settings
+        self._threads = threads
+        self._levels = aligned_zeros(2 if settings.bits in LEVELS else 0, settings.width)
+        if settings.bits in LEVELS:
+            self._levels[:, : settings.dim] = np.array(LEVELS[settings.bits])[:, None]  # Padding stays zero.
+
+    def run_epoch(self, inputs: Rows, outputs: Rows, jobs: Iterable[Callable[[], Plan]]) -> Iterator[Outcome]:
+        return in_order(lambda job: self.learn(inputs, outputs, job()), jobs, self._threads)
+
+    def learn(self, inputs: Rows, outputs: Rows, plan: Plan) -> Outcome:
+        from ._cpu_kernel import learn
+
+        width, drawn = self._settings.width, plan.negatives.shape[1]
+        shapes = [(BATCH + 2 * self._settings.window + 1, width), (BATCH, width), (BATCH, width), (drawn, width)]
+        shapes += [(BATCH, drawn), (drawn, BATCH), (BATCH, 1)]
+        scratch = (*(aligned_zeros(*shape) for shape in shapes), np.arange(BATCH, dtype=np.int32))
+        steps = plan.words, plan.windows, plan.negatives, self._settings.negative, plan.rates
+        return Outcome(plan.tokens, len(plan.words), learn(inputs, outputs, self._levels, *steps, scratch))  # type: ignore[arg-type]
+
+
+def aligned_zeros(count: int, width: int) -> Rows:
+    """A matrix that starts on a cache line. NumPy promises only 16 bytes, and a load across two lines costs double."""
+    room = np.zeros(count * width + 16, np.float32)
+    start = -room.ctypes.data % 64 // 4
+    return room[start : start + count * width].reshape(count, width)

@@ -1,0 +1,136 @@
+"""A training run, from a corpus to an embedding."""
+
+import os
+import time
+from dataclasses import asdict
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._arrays import Rows, first_non_finite, spans
+from .._embedding import Embedding, assembled
+from .._errors import InputError, require_at_least
+from .._formats import located
+from .._output import PathLike, as_path
+from .._parallel import cores
+from .._progress import progress
+from .._quantizing import LEVELS, quantized
+from .._results import Epoch, Training
+from .._vocabulary import Vocabulary
+from ._checkpoint import Checkpoint
+from ._corpus import read_corpus
+from ._cpu import Cpu, aligned_zeros
+from ._plan import Planner
+from ._settings import Settings
+
+if TYPE_CHECKING:
+    from ._gpu import Gpu
+
+
+def train(
+    corpus: PathLike,
+    *,
+    bits: int = 1,
+    dim: int = 200,
+    window: int = 8,
+    negative: int = 24,
+    epochs: int = 5,
+    min_count: int = 5,
+    sample: float = 1e-3,
+    rate: float = 0.05,
+    seed: int = 0,
+    threads: int | None = None,
+    device: str = "cpu",
+    checkpoint: PathLike | None = None,
+) -> Embedding:
+    """Train word vectors of 1, 2 or 32 bits a value on a text file or a folder, with words parted by spaces.
+
+    One thread and a seed repeat exactly. `checkpoint` names a file that is written after each epoch, resumed from if it
+    exists, and removed at the end. `device` is "cpu" or "cuda".
+    """
+    settings = Settings(
+        bits=bits,
+        dim=dim,
+        window=window,
+        negative=negative,
+        epochs=epochs,
+        min_count=min_count,
+        sample=sample,
+        rate=rate,
+        seed=seed,
+    )
+    embedding, _ = run(corpus, settings, threads=threads, device=device, checkpoint=checkpoint)
+    if checkpoint:
+        as_path(checkpoint).unlink(missing_ok=True)
+    return embedding
+
+
+def run(
+    source: PathLike, settings: Settings, *, threads: int | None, device: str, checkpoint: PathLike | None
+) -> tuple[Embedding, Training]:
+    """The checkpoint is left, for the caller to remove once the vectors are safe."""
+    require_at_least("threads", threads := cores() if threads is None else threads, 1)
+    trainer = _trainer(device.lower(), settings, threads)
+    name = os.fspath(source)
+    corpus = read_corpus(located(name), name, settings.min_count)
+    tables = _first_tables(len(corpus.words), settings)
+    saved = Checkpoint(as_path(checkpoint), corpus, settings) if checkpoint else None
+    epochs = [Epoch(loss, None) for loss in saved.restore(tables)] if saved else []
+    resumed = len(epochs)
+
+    planner = Planner(corpus, settings)
+    for epoch in range(resumed, settings.epochs):
+        jobs = (partial(planner.plan, epoch, span) for span in spans(len(corpus.ids), 1, trainer.span))
+        done, positions, loss, start = 0, 0, 0.0, time.perf_counter()
+        with progress(f"Epoch {epoch + 1} of {settings.epochs}", len(corpus.ids)) as update:
+            for outcome in trainer.run_epoch(tables["inputs"], tables["outputs"], jobs):
+                done, positions, loss = done + outcome.tokens, positions + outcome.positions, loss + outcome.loss
+                speed = corpus.tokens * done / len(corpus.ids) / (time.perf_counter() - start)
+                update(done, f"{speed:,.0f} words/s, loss {loss / max(positions, 1):.3f}")
+        if not positions:
+            raise InputError(
+                f"No line of {name} has two words left to learn from. Lower --min-count, or use --sample 0."
+            )
+        if any(first_non_finite(table[span]) is not None for table in tables.values() for span in spans(*table.shape)):
+            raise InputError(f"Training diverged in epoch {epoch + 1}. Lower --rate from {settings.rate:g}.")
+        epochs.append(Epoch(loss / positions, speed))
+        if saved and epoch + 1 < settings.epochs:
+            saved.save(tables, [past.loss for past in epochs])
+
+    vocabulary = Vocabulary()
+    vocabulary.extend(corpus.words)
+    options = asdict(settings) | {"threads": threads, "device": device.lower()}
+    report = Training(name, corpus.tokens, options, resumed, epochs, outputs=[])
+    return assembled(vocabulary, _published(tables, settings), name, None), report
+
+
+def _trainer(device: str, settings: Settings, threads: int) -> "Cpu | Gpu":
+    if device == "cpu":
+        return Cpu(settings, threads)
+    if device not in ("cuda", "gpu"):
+        raise InputError(f"There is no device {device!r}. Choose from: cpu, cuda.")
+    from ._gpu import Gpu
+
+    return Gpu(settings, threads)
+
+
+def _first_tables(count: int, settings: Settings) -> dict[str, Rows]:
+    """Word2Bits starts both tables in ±0.5. At 32 bits that noise would outlast training, so start as word2vec does."""
+    rng = np.random.default_rng(settings.seed)
+    ranges = {"inputs": 1, "outputs": 1} if settings.bits in LEVELS else {"inputs": 2 / settings.dim, "outputs": 0}
+    tables = {name: aligned_zeros(count, settings.width) for name in ranges}
+    for name, table in tables.items():
+        for span in spans(count, settings.dim) if ranges[name] else []:
+            table[span, : settings.dim] = (
+                rng.random((span.stop - span.start, settings.dim), np.float32) - 0.5
+            ) * ranges[name]
+    return tables
+
+
+def _published(tables: dict[str, Rows], settings: Settings) -> Rows:
+    vectors = np.empty((len(tables["inputs"]), settings.dim), np.float32)
+    for span in spans(*vectors.shape):
+        summed = (tables["inputs"][span] + tables["outputs"][span])[:, : settings.dim]
+        vectors[span] = quantized(summed, settings.bits) if settings.bits in LEVELS else summed
+    return vectors

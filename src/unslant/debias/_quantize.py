@@ -1,0 +1,28 @@
+"""Rounding a trained table."""
+
+import numpy as np
+
+from .._embedding import row_lengths
+from .._errors import InputError, counted
+from .._lexicon import Embeddings, tables_of
+from .._quantizing import LEVELS
+from .._results import Fit
+from .._transform import Rounding, Transform
+
+
+def quantize(embedding: Embeddings, *, bits: int = 1) -> Transform:
+    """Round every value to Word2Bits' levels of 1 or 2 bits: the baseline for training at that precision.
+
+    At 2 bits a value is large if it is over the table's root mean square, which is where four even levels lose least of
+    normally distributed values (Max 1960). A zero row stays zero.
+    """
+    if bits not in LEVELS:
+        raise InputError(f"bits must be 1 or 2, not {bits}.")
+    tables = tables_of(embedding)
+    edge = float(np.sqrt(np.square(np.concatenate([row_lengths(table) for table in tables])).mean() / tables[0].dim))
+    summary = f"Rounded every value to {counted(bits, 'bit')}."
+    source = ", ".join(table.name for table in tables)
+    fit = Fit(
+        "quantize", summary, source, {"bits": int(bits), "edge": edge}, lexicons=[], words=[], missing=[], loose=[]
+    )
+    return Transform(tables[0].dim, [Rounding(int(bits), edge)], [fit])
