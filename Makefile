@@ -34,7 +34,7 @@ build/peers/installed: benchmarks/peers.txt
 constraints:
 	$(PYTHON) -m venv --clear build/pins
 	build/pins/bin/pip install --quiet -e ".[dev]"
-	build/pins/bin/pip freeze --exclude-editable > constraints.txt
+	build/pins/bin/pip freeze --exclude-editable | sed 's/+cpu//' > constraints.txt
 
 clean:
 	rm -rf .venv build

@@ -33,3 +33,14 @@ def test_lexicon_version_1():
         ("pilot",),
         ("pilot", "head nurse"),
     ]
+
+
+def test_table_version_2():
+    table = unslant.load(STORED / "table-2.safetensors")
+    assert table.words == ["he", "she", "नर्स", "head nurse"]
+    assert table.vectors.tolist() == np.tile([0.25, -0.75, 0.75, -0.25], 5).reshape(4, 5).tolist()
+
+
+def test_the_linear_and_rounding_steps():
+    transform = unslant.Transform.load(STORED / "transform-1-steps.safetensors")
+    assert transform([[0.1, -2.0]]).tolist() == [[0.75, 0.25]]

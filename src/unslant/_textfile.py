@@ -37,6 +37,10 @@ def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES >> 20} MiB, the limit for a list of words. Check the name.")
+    return as_text(data, path, encoding)
+
+
+def as_text(data: bytes, path: object, encoding: str = "utf-8-sig") -> str:
     try:
         return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:

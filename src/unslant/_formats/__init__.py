@@ -4,14 +4,17 @@ from ._blocks import MAX_WORD_BYTES
 from ._describe import describe
 from ._folders import files_in
 from ._reading import inputs_of, load, located, read
+from ._records import Records, data_text, read_records
 from ._stream import Stream, temporary_space
 from ._subwords import drop_unwritten_ngrams, even_out_subwords
 from ._writing import Target, save, write
 
 __all__ = [
     "MAX_WORD_BYTES",
+    "Records",
     "Stream",
     "Target",
+    "data_text",
     "describe",
     "drop_unwritten_ngrams",
     "even_out_subwords",
@@ -20,6 +23,7 @@ __all__ = [
     "load",
     "located",
     "read",
+    "read_records",
     "save",
     "temporary_space",
     "write",

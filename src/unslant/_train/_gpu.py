@@ -8,6 +8,7 @@ import numpy as np
 
 from .._arrays import Rows
 from .._errors import InputError
+from .._extras import require_extra
 from .._parallel import in_order
 from ._plan import Outcome, Plan
 from ._settings import BATCH, Settings
@@ -35,12 +36,9 @@ class Gpu:
     def __init__(self, settings: Settings, threads: int) -> None:
         if settings.dim > MAX_DIM:
             raise InputError(f"The GPU trains up to {MAX_DIM:,} dimensions, not {settings.dim:,}. Use --device cpu.")
-        try:
-            import cupy
-        except ImportError as error:
-            raise InputError(
-                'Training on a GPU needs CuPy. In a clone of unslant, run: pip install ".[gpu]". Or use --device cpu.'
-            ) from error
+        require_extra("cupy", "gpu", "Training on a GPU, and not with --device cpu,")
+        import cupy
+
         try:
             processors = cupy.cuda.Device().attributes["MultiProcessorCount"]
         except RuntimeError as error:

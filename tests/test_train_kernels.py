@@ -1,0 +1,106 @@
+"""The CPU and GPU kernels, step for step against a few lines of NumPy."""
+
+import ctypes
+import importlib.util
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import unslant
+from unslant._quantizing import quantized
+from unslant._train import Settings, _gpu
+from unslant._train._corpus import read_corpus
+from unslant._train._cpu import Cpu
+from unslant._train._plan import Planner
+
+
+def settings_of(bits, dim=37, window=4, negative=6):
+    return Settings(
+        bits=bits, dim=dim, window=window, negative=negative, epochs=1, min_count=1, sample=0, rate=0.05, seed=0
+    )
+
+
+def numpy_steps(inputs, outputs, plan, settings):
+    def seen(rows):
+        return rows.copy() if settings.bits == 32 else quantized(rows, settings.bits)
+
+    loss = 0
+    for batch, (negatives, rate) in enumerate(zip(plan.negatives[:, : settings.negative], plan.rates, strict=True)):
+        seen_inputs, seen_outputs = seen(inputs), seen(outputs)  # A batch sees the tables as they were before it.
+        for at in range(16 * batch, min(16 * batch + 16, len(plan.words))):
+            context = plan.words[[other for other in range(*plan.windows[at]) if other != at]]
+            targets = np.array([plan.words[at], *negatives[negatives != plan.words[at]]])
+            labels = np.arange(len(targets)) == 0
+            hidden = seen_inputs[context].mean(axis=0)
+            misses = labels - 1 / (1 + np.exp(-seen_outputs[targets] @ hidden))
+            loss -= np.log(1 - np.abs(misses)).sum()
+            np.add.at(outputs, targets, rate * np.outer(misses, hidden))
+            np.add.at(inputs, context, rate * misses @ seen_outputs[targets])
+    return loss
+
+
+def on_cpu(inputs, outputs, plan, settings, folder):
+    return Cpu(settings, 1).learn(inputs, outputs, plan).loss
+
+
+def on_emulated_gpu(inputs, outputs, plan, settings, folder):
+    if not shutil.which("g++"):
+        pytest.skip("running the CUDA source on the CPU needs g++")
+    shim, library = Path(__file__).with_name("cuda_on_cpu.h"), folder / "kernel.so"
+    command = ["g++", "-std=c++20", "-shared", "-fPIC", "-pthread", "-include", shim, "-x", "c++", "-", "-o", library]
+    subprocess.run(command, input=_gpu.source(settings), text=True, check=True)
+    loss = np.zeros(1)
+    arrays = [
+        np.ascontiguousarray(array) for array in (inputs, outputs, plan.words, plan.windows, plan.negatives, plan.rates)
+    ]
+    pointers = [ctypes.c_void_p(array.ctypes.data) for array in [*arrays, loss]]
+    ctypes.CDLL(str(library)).launch(_gpu.block_threads(settings), *pointers[:-1], len(plan.words), pointers[-1])
+    return loss[0]
+
+
+def on_gpu(inputs, outputs, plan, settings, folder):
+    try:
+        gpu = _gpu.Gpu(settings, 1)
+    except unslant.InputError as error:
+        pytest.skip(str(error))
+    (outcome,) = gpu.run_epoch(inputs, outputs, [lambda: plan])
+    return outcome.loss
+
+
+@pytest.mark.parametrize("bits", [1, 2, 32])
+@pytest.mark.parametrize("device", [on_cpu, on_emulated_gpu, on_gpu])
+def test_the_kernel_takes_the_steps_that_numpy_takes(file, tmp_path, device, bits):
+    rng, settings = np.random.default_rng(bits), settings_of(bits)
+    lines = [" ".join(f"w{word}" for word in rng.integers(0, 25, length)) for length in (2, 1, 23, 2, 2, 9, 5)]
+    corpus = read_corpus(file("\n".join(lines)), "corpus", 1)
+    plan = Planner(corpus, settings).plan(0, slice(0, len(corpus.ids)))
+    assert len(plan.words) == 43  # Two whole batches and part of one.
+
+    start = np.zeros((2, len(corpus.words), settings.width), np.float32)
+    start[..., : settings.dim] = rng.uniform(-0.8, 0.8, (2, len(corpus.words), settings.dim))
+    ours, expected = start.copy(), start[..., : settings.dim].astype(np.float64)
+    loss, expected_loss = device(*ours, plan, settings, tmp_path), numpy_steps(*expected, plan, settings)
+    assert np.abs(ours - start).max(axis=(1, 2)).min() > 0.1
+    np.testing.assert_allclose(ours[..., : settings.dim], expected, atol=1e-3)
+    assert loss == pytest.approx(expected_loss, rel=1e-3)
+    assert not ours[..., settings.dim :].any()
+
+
+@pytest.mark.parametrize(
+    "settings", [settings_of(1, 800, 10, 12), settings_of(2, 128, 5, 5), settings_of(32, 1024, 1000, 256)]
+)
+def test_nvrtc_compiles_the_gpu_kernel_for_hopper(settings):
+    package = importlib.util.find_spec("nvidia") and importlib.util.find_spec("nvidia.cuda_nvrtc")
+    if not package:
+        pytest.skip("NVRTC is not installed")
+    nvrtc = ctypes.CDLL(str(Path(package.submodule_search_locations[0], "lib/libnvrtc.so.12")))
+    program, log = ctypes.c_void_p(), ctypes.create_string_buffer(1 << 20)
+    assert (
+        nvrtc.nvrtcCreateProgram(ctypes.byref(program), _gpu.source(settings).encode(), b"cbow.cu", 0, None, None) == 0
+    )
+    status = nvrtc.nvrtcCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"-arch=sm_90"))
+    nvrtc.nvrtcGetProgramLog(program, log)
+    assert (status, log.value.decode()) == (0, "")
