@@ -1,23 +1,60 @@
 """unslant evaluate"""
 
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from ._console import show
-from ._options import READING, SHOWING, SOURCE, Reading, Showing
+from ._options import READING, SHOWING, SOURCE, Measuring, Reading, Showing
+
+
+@Parameter(name="*", group=Group("Columns, by name or by number from 1", sort_key=1))
+@dataclass(frozen=True, kw_only=True)
+class Columns:
+    text_column: Annotated[str | None, Parameter(help="The words or the text; several with commas.")] = None
+    label_column: Annotated[str | None, Parameter(help="The tag, class or occupation.")] = None
+    gender_column: Annotated[str | None, Parameter(help="bios: the gender.")] = None
+    prediction_column: Annotated[str | None, Parameter(help="--predictions: the predicted occupation.")] = None
+
+
+COLUMNS = Columns()
 
 
 def evaluate(
-    sources: Annotated[list[str], Parameter(help=f"{SOURCE} The first is the baseline.")],
+    sources: Annotated[
+        list[str] | None, Parameter(help=f"{SOURCE} The first is the baseline. retrieve takes en=en.vec hi=hi.vec.")
+    ] = None,
     /,
     *,
-    task: Annotated[str, Parameter(help="similarity or analogy.")],
-    test: Annotated[str, Parameter(help="The benchmark: two words and a score, or four words, on each line.")],
-    lang: Annotated[str, Parameter(help="The language, in a table that holds several. Default: en.")] = "en",
+    task: Annotated[str, Parameter(help="similarity, analogy, pos, chunk, ner, classify, retrieve or bios.")],
+    train: Annotated[list[str] | None, Parameter(help="Training data. For retrieve, once for each language.")] = None,
+    test: Annotated[list[str] | None, Parameter(help="Test data. Default: a fifth of the training data.")] = None,
+    predictions: Annotated[list[str] | None, Parameter(help="bios: score any model's predictions instead.")] = None,
+    runs: Annotated[int, Parameter(help="Models to train for each source. Default: 5.")] = 5,
+    model: Annotated[str | None, Parameter(help="Tagging: window or bilstm. retrieve: bilstm or mean.")] = None,
+    epochs: Annotated[int | None, Parameter(help="The most epochs. Default: 5 for pos and chunk, else 8.")] = None,
+    lang: Annotated[str | None, Parameter(help="The language, or two, in a table that holds several.")] = None,
+    seed: Annotated[int, Parameter(help="The seed of the first run. Default: 0.")] = 0,
+    columns: Columns = COLUMNS,
     reading: Reading = READING,
     showing: Showing = SHOWING,
 ) -> None:
     from .._tasks import evaluate
+    from ._sources import Space
 
-    show(evaluate(map(reading.load, sources), task=task, test=test, lang=lang), showing)
+    spaces = Space.each_of(sources, Measuring(lang=lang)) if sources else []
+    result = evaluate(
+        (space.load(reading, for_lexicon=False) for space in spaces),
+        task=task,
+        train=train,
+        test=test,
+        predictions=predictions,
+        runs=runs,
+        model=model,
+        epochs=epochs,
+        lang=",".join(spaces[0].codes if spaces else []) or "en",
+        seed=seed,
+        **asdict(columns),
+    )
+    show(result, showing)

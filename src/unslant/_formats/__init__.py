@@ -4,7 +4,7 @@ from ._blocks import MAX_WORD_BYTES
 from ._describe import describe
 from ._folders import files_in
 from ._reading import inputs_of, load, located, read
-from ._records import Records, data_text, read_records
+from ._records import Records, data_files, read_records
 from ._stream import Stream, temporary_space
 from ._subwords import drop_unwritten_ngrams, even_out_subwords
 from ._writing import Target, save, write
@@ -14,7 +14,7 @@ __all__ = [
     "Records",
     "Stream",
     "Target",
-    "data_text",
+    "data_files",
     "describe",
     "drop_unwritten_ngrams",
     "even_out_subwords",

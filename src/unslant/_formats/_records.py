@@ -6,6 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from .._errors import InputError, counted, suggestion
 from .._extras import require_extra
@@ -42,13 +43,21 @@ class Records:
             return int(wanted) - 1
         raise InputError(f"{self.name} has no column {wanted!r}. {suggestion(wanted, self.columns)}")
 
+    def chosen(self, wanted: str | None, usual: Sequence[str], option: str) -> int:
+        """The column that the user named, or else the first with a usual name."""
+        if wanted:
+            return self.column(wanted)
+        if not (found := self.columns_among(usual)):
+            raise InputError(f"{self.name} has no column named {' or '.join(usual[:2])}. Name it with {option}.")
+        return found[0]
+
     def columns_among(self, names: Iterable[str]) -> list[int]:
         keys = list(map(_key, self.columns))
         return [keys.index(key) for key in map(_key, names) if key in keys]
 
 
-def data_bytes(source: PathLike) -> list[bytes]:
-    """The uncompressed content of a file or URL, or of each file in a folder or archive."""
+def data_files(source: PathLike) -> list[tuple[str, bytes]]:
+    """The name and the uncompressed content of a file or URL, or of each file in a folder or archive."""
     name = str(source)
     contents, room = [], MAX_BYTES
     for stream in files_in(located(name), name):
@@ -57,19 +66,15 @@ def data_bytes(source: PathLike) -> list[bytes]:
             pieces.append(piece)
             if (room := room - len(piece)) < 0:
                 raise InputError(f"{name} is over {MAX_BYTES >> 30} GiB, the limit for task data. Use a part of it.")
-        contents.append(b"".join(pieces))
-        stream.require_whole(f"line {contents[-1].count(10) + 1}")
+        contents.append((stream.name, b"".join(pieces)))
+        stream.require_whole(f"line {contents[-1][1].count(10) + 1}")
     return contents
-
-
-def data_text(source: PathLike) -> str:
-    return "\n\n".join(as_text(content, source) for content in data_bytes(source))
 
 
 def read_records(source: PathLike, known: Iterable[str]) -> Records:
     """A line near the top that has one of the `known` column names is the header, and what is above it is a title."""
     name = str(source)
-    contents = data_bytes(source)
+    contents = [content for _, content in data_files(source)]
     if len(contents) != 1:
         raise InputError(f"{name} holds {counted(len(contents), 'file')}. Name the one that has the data.")
     if contents[0].startswith(b"PAR1"):
@@ -89,8 +94,18 @@ def _key(name: str) -> str:
 
 def _from_objects(objects: Sequence[tuple[int, dict[str, object]]], name: str, unit: str) -> Records:
     columns = list(dict.fromkeys(key for _, entry in objects for key in entry))
-    rows = [["" if entry.get(key) is None else str(entry[key]).strip() for key in columns] for _, entry in objects]
+    rows = [[_cell(entry.get(key)) for key in columns] for _, entry in objects]
     return Records(name, columns, rows, [number for number, _ in objects], True, unit)
+
+
+def _cell(value: object) -> str:
+    return (
+        ""
+        if value is None
+        else json.dumps(value, default=str)
+        if isinstance(value, list | dict)
+        else str(value).strip()
+    )
 
 
 def _parquet(content: bytes, name: str) -> Records:
@@ -107,7 +122,7 @@ def _parquet(content: bytes, name: str) -> Records:
 
 def _json(text: str, name: str) -> Records:
     is_array = text.lstrip().startswith("[")
-    objects = []
+    objects: list[tuple[int, Any]] = []
     for number, line in [(1, text)] if is_array else enumerate(text.split("\n"), start=1):
         try:
             objects += (

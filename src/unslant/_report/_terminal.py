@@ -20,6 +20,7 @@ from .._results import (
     Written,
 )
 from ._audit_view import alone, side_by_side
+from ._evaluation_view import evaluation
 from ._languages_view import languages
 from ._layout import Table, account, figure, line
 
@@ -127,21 +128,7 @@ def _(result: Info, verbose: bool) -> Iterator[RenderableType]:
 
 @_parts.register
 def _(result: Evaluation, verbose: bool) -> Iterator[RenderableType]:
-    baseline = result.results[0]
-    yield line(f"{result.task.capitalize()} on {result.test}", "bold")
-    yield ""
-    rows = []
-    for score in result.results:
-        change = "" if score is baseline else f"{score.score - baseline.score:+z.3f}"
-        rows.append([score.source.name, figure(score.score, 3), change, f"{score.covered:,} of {score.total:,}"])
-        rows += [[f"  {name}", figure(value, 3)] for name, value in score.sections.items() if verbose]
-    yield Table(["", result.metric, "Change", "Covered"], rows)
-    yield ""
-    yield line("Higher is better, and 1 is the best. Items with a missing word are left out.", "dim")
-    for score in result.results:
-        if score is baseline or (score.missing, score.loose) != (baseline.missing, baseline.loose):
-            of = "" if score is baseline else f" in {score.source.name}"
-            yield from account(score.missing, score.loose, verbose=verbose, of=of)
+    return evaluation(result, verbose=verbose)
 
 
 def _wrote(outputs: list[Written], transform: str | None) -> Iterator[RenderableType]:

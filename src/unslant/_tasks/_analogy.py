@@ -15,7 +15,6 @@ from .._textfile import MAX_TITLE_LINES, read_lines, warn_of_heading
 from .._vocabulary import loosest
 from ._scoring import task_score, vectors_of
 
-METRIC = "accuracy"
 CANDIDATES = 300_000  # The first rows only, as in gensim.
 
 
@@ -72,7 +71,14 @@ def score(embedding: Embedding, questions: list[Question], lang: str, path: Path
 
     names = np.array([question.section for question in covered])
     sections = {str(name): float(right[names == name].mean()) for name in dict.fromkeys(names) if name}
-    return task_score(embedding, float(right.mean()), len(covered), len(questions), sections, matches)
+    return task_score(
+        embedding._table,
+        [float(right.mean())],
+        len(covered),
+        len(questions),
+        matches=matches.values(),
+        sections=sections,
+    )
 
 
 def _answers(embedding: Embedding, vectors: Rows, asked: Indices, kind_of: Indices, kinds: Indices) -> Indices:

@@ -1,29 +1,134 @@
 """Scoring several tables on one task."""
 
-from collections.abc import Iterable
-from typing import Any
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import chain
+from types import ModuleType
+from typing import TypeAlias
 
 from .._embedding import Embedding
-from .._errors import InputError, suggestion, warn
+from .._errors import InputError, require_at_least, suggestion, warn
+from .._extras import require_extra
+from .._lexicon import Embeddings
 from .._output import PathLike, as_path
-from .._results import Evaluation
+from .._results import Evaluation, TaskScore
 from . import _analogy, _similarity
+from ._data import Columns
+from ._downstream import Job, classification, from_predictions, one_table, retrieval, tagging
+from ._scoring import compared
 
-TASKS: dict[str, Any] = {"similarity": _similarity, "analogy": _analogy}
+Files: TypeAlias = PathLike | Iterable[PathLike] | None
 
 
-def evaluate(embeddings: Embedding | Iterable[Embedding], *, task: str, test: PathLike, lang: str = "en") -> Evaluation:
-    """Score each embedding on the benchmark file `test`. The first is the baseline.
+@dataclass(frozen=True)
+class Task:
+    metric: str
+    score: Callable[[Job, Iterator[Embeddings]], Iterator[TaskScore]]
+    models: tuple[str, ...] = ("",)  # The first is the default.
+    epochs: int = 0
 
-    `task` is "similarity" or "analogy". A score is over the items whose words the embedding has.
+
+def _benchmark(kind: ModuleType, job: Job, sources: Iterator[Embeddings]) -> Iterator[TaskScore]:
+    if len(job.test) != 1 or job.train:
+        raise InputError(f"{job.task} needs one --test file, and no --train.")
+    items = kind.read(path := as_path(job.test[0]))
+    return (kind.score(table, items, job.langs[0], path) for table in map(one_table, sources))
+
+
+TASKS = {
+    "similarity": Task("Spearman", partial(_benchmark, _similarity)),
+    "analogy": Task("accuracy", partial(_benchmark, _analogy)),
+    "pos": Task("accuracy", tagging, ("window", "bilstm"), 5),
+    "chunk": Task("F1", tagging, ("window", "bilstm"), 5),
+    "ner": Task("F1", tagging, ("window", "bilstm"), 8),
+    "classify": Task("accuracy", classification, ("bilstm",), 8),
+    "retrieve": Task("P@10", retrieval, ("bilstm", "mean"), 8),
+    "bios": Task("accuracy", classification, ("bilstm",), 8),
+}
+
+
+def evaluate(
+    embeddings: Embeddings | Iterable[Embeddings] = (),
+    *,
+    task: str,
+    train: Files = None,
+    test: Files = None,
+    predictions: Files = None,
+    runs: int = 5,
+    model: str | None = None,
+    epochs: int | None = None,
+    lang: str | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    gender_column: str | None = None,
+    prediction_column: str | None = None,
+    seed: int = 0,
+) -> Evaluation:
+    """Score each embedding on a task, and compare each with the first.
+
+    "similarity" and "analogy" need only `test`. "pos", "chunk", "ner", "classify", "retrieve" and "bios" train a model
+    on `train`, `runs` times, and hold a fifth of it out if there is no `test`. For "retrieve", an embedding is a
+    mapping of two languages, and the data is a file for each. "bios" can instead score files of `predictions`.
     """
-    name = task.lower()
-    if name not in TASKS:
+    if (name := task.lower()) not in TASKS:
         raise InputError(f"There is no task {task!r}. {suggestion(task, TASKS)}")
-    path = as_path(test)
-    items = TASKS[name].read(path)
-    sources = [embeddings] if isinstance(embeddings, Embedding) else embeddings
-    results = [TASKS[name].score(embedding, items, lang.lower(), path) for embedding in sources]
-    if len({frozenset(result.missing) for result in results}) > 1:
-        warn(f"The tables lack different words of {test}, so their scores are over different items.")
-    return Evaluation(name, TASKS[name].METRIC, str(test), {"lang": lang.lower()}, results)
+    chosen = TASKS[name]
+    if (model := (model or chosen.models[0]).lower()) not in chosen.models:
+        raise InputError(f"{name} has no model {model!r}. {suggestion(model, filter(None, chosen.models))}")
+    for option, value, least in [("runs", runs, 1), ("epochs", 1 if epochs is None else epochs, 1), ("seed", seed, 0)]:
+        require_at_least(option, value, least)
+    columns = Columns(text_column, label_column, gender_column, prediction_column)
+    sources = iter([embeddings] if isinstance(embeddings, Embedding | Mapping) else embeddings)
+
+    if predictions:
+        if name != "bios" or train or test or next(sources, None):
+            raise InputError("Predictions are scored with --task bios alone: no vectors, --train or --test.")
+        scores = [from_predictions(file, columns, seed) for file in _listed(predictions)]
+        return _evaluation(name, scores, [], _listed(predictions), {"columns": asdict(columns), "seed": seed})
+
+    if chosen.epochs:
+        require_extra("torch", "torch", f"The task {name}")
+        if not train and model != "mean":
+            raise InputError(f"{name} trains a model. Give its data with --train.")
+    if lang is None:  # A mapping names its languages, but looking at it means loading it before the data is checked.
+        first = next(sources, None)
+        sources = chain([] if first is None else [first], sources)
+        lang = ",".join(first) if isinstance(first, Mapping) else "en"
+    langs = [code.strip() for code in lang.lower().split(",")]
+    job = Job(
+        name, model, _listed(train), _listed(test), columns, langs, int(runs), int(epochs or chosen.epochs), int(seed)
+    )
+    scores = list(chosen.score(job, sources))
+    if not scores:
+        raise InputError("There are no vectors to evaluate. Give at least one source.")
+    if not chosen.epochs and len({frozenset(score.missing) for score in scores}) > 1:
+        warn(f"The tables lack different words of {job.test[0]}, so their scores are over different items.")
+    options = {
+        "lang": ",".join(langs),
+        "model": model or None,
+        "epochs": job.epochs,
+        "columns": asdict(columns),
+        "seed": job.seed,
+    }
+    return _evaluation(name, scores, job.train, job.test, options)
+
+
+def _listed(files: Files) -> list[PathLike]:
+    return [files] if isinstance(files, str | os.PathLike) else list(files or [])
+
+
+def _evaluation(
+    task: str, scores: list[TaskScore], train: list[PathLike], test: list[PathLike], options: Mapping[str, object]
+) -> Evaluation:
+    baseline, *others = scores
+    results = [baseline, *(compared(score, baseline) for score in others)] if TASKS[task].epochs else scores
+    return Evaluation(
+        task,
+        TASKS[task].metric,
+        ", ".join(map(str, train)) or None,
+        ", ".join(map(str, test)) or None,
+        dict(options),
+        results,
+    )

@@ -1,10 +1,20 @@
-"""What the word benchmarks share."""
+"""From each run's score to a result, and its comparison with the baseline."""
 
-from collections.abc import Iterable
+import statistics
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from math import comb
 
+import numpy as np
+
+from .._arrays import Floats
 from .._embedding import Embedding
 from .._lexicon import Found, find_words, merged
-from .._results import TaskScore
+from .._results import ExBias, Table, TaskScore
+from ..metrics._significance import generator, permutation_p
+from ._exbias import against
+
+SIGNIFICANT = 0.05
 
 
 def vectors_of(embedding: Embedding, words: Iterable[str], lang: str) -> dict[str, Found]:
@@ -13,6 +23,53 @@ def vectors_of(embedding: Embedding, words: Iterable[str], lang: str) -> dict[st
 
 
 def task_score(
-    embedding: Embedding, score: float, covered: int, total: int, sections: dict[str, float], matches: dict[str, Found]
+    source: Table,
+    runs: list[float],
+    covered: int,
+    total: int,
+    *,
+    matches: Iterable[Found] = (),
+    sections: dict[str, float] | None = None,
+    exbias: ExBias | None = None,
 ) -> TaskScore:
-    return TaskScore(embedding._table, score, [score], covered, total, sections, *merged(list(matches.values())))
+    missing, loose = merged(list(matches))
+    return TaskScore(
+        source=source,
+        score=statistics.fmean(runs),
+        runs=runs,
+        deviation=statistics.stdev(runs) if len(runs) > 1 else None,
+        p_value=None,
+        verdict=None,
+        covered=covered,
+        total=total,
+        missing_share=1 - covered / total,
+        sections=sections or {},
+        exbias=exbias,
+        missing=missing,
+        loose=loose,
+    )
+
+
+def compared(result: TaskScore, baseline: TaskScore) -> TaskScore:
+    """With the exact two-sided Wilcoxon rank-sum test of the runs, as in Table 2 of Liao et al. 2023."""
+    count = len(result.runs)
+    p_value = rank_sum_p(result.runs, baseline.runs)
+    if 2 / comb(2 * count, count) >= SIGNIFICANT:
+        verdict = "too few runs"
+    elif p_value >= SIGNIFICANT:
+        verdict = "no clear difference"
+    else:
+        ranks = centred_ranks(np.array([*result.runs, *baseline.runs]))
+        verdict = "better" if ranks[:count].sum() > 0 else "worse"
+    exbias = against(result.exbias, baseline.exbias) if result.exbias and baseline.exbias else None
+    return replace(result, p_value=p_value, verdict=verdict, exbias=exbias)
+
+
+def rank_sum_p(first: Sequence[float], second: Sequence[float]) -> float:
+    own, other = np.split(centred_ranks(np.array([*first, *second])), [len(first)])
+    return min(1.0, 2 * min(permutation_p(sign * own, sign * other, 100_000, generator(0))[0] for sign in (1, -1)))
+
+
+def centred_ranks(values: Floats) -> Floats:
+    _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(sizes) - sizes / 2)[groups] - len(values) / 2)  # Ties share their mean rank.

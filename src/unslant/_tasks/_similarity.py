@@ -11,9 +11,8 @@ from .._embedding import Embedding
 from .._errors import InputError, quoted
 from .._results import TaskScore
 from .._textfile import MAX_TITLE_LINES, Line, as_number, read_lines, warn_of_heading
-from ._scoring import task_score, vectors_of
+from ._scoring import centred_ranks, task_score, vectors_of
 
-METRIC = "Spearman"
 MIN_PAIRS = 3
 HEADER = re.compile(r"\b(word|term|w)[ _]?[1a]\b|score|sim|human|mean|rating", re.IGNORECASE)
 
@@ -68,14 +67,9 @@ def score(embedding: Embedding, pairs: list[Pair], lang: str, path: Path) -> Tas
         )
     cosines = np.array([unit(matches[pair.first].rows[0]) @ unit(matches[pair.second].rows[0]) for pair in covered])
     correlation = spearman(cosines.round(12), np.array([pair.score for pair in covered]))
-    return task_score(embedding, correlation, len(covered), len(pairs), {}, matches)
+    return task_score(embedding._table, [correlation], len(covered), len(pairs), matches=matches.values())
 
 
 def spearman(first: Floats, second: Floats) -> float:
     """0 where either side is constant, and so predicts nothing."""
-    return float(unit(_centred_ranks(first)) @ unit(_centred_ranks(second)))
-
-
-def _centred_ranks(values: Floats) -> Floats:
-    _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(sizes) - sizes / 2)[groups] - len(values) / 2)  # Ties share their mean rank.
+    return float(unit(centred_ranks(first)) @ unit(centred_ranks(second)))

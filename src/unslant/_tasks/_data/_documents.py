@@ -1,0 +1,119 @@
+"""Labelled texts, parallel sentences, and a model's predictions."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ..._errors import InputError, quoted, warn
+from ..._formats import Records, data_files, read_records
+from ..._output import PathLike
+from ..._textfile import as_number, as_text
+from ._examples import Columns, Example, tokenise
+
+TEXTS = ["text", "hard_text", "bio", "sentence", "title", "headline", "description", "content", "article", "body"]
+LABELS = ["label", "labels", "class", "class_index", "category", "topic", "occupation", "profession", "target"]
+GENDERS = ["gender", "sex"]
+PREDICTIONS = ["predicted", "prediction", "pred"]
+WOMEN, MEN = {"female", "f", "woman", "women", "1"}, {"male", "m", "man", "men", "0"}
+
+
+def read_documents(source: PathLike, columns: Columns, *, with_gender: bool) -> list[Example]:
+    """With no names to go by, the label is the column with the fewest distinct values, and the others are the text."""
+    records = _records(source, columns)
+    every = range(len(records.columns))
+    women, gender = _women(records, columns) if with_gender else ([False] * len(records.rows), None)
+    named = [records.column(name) for name in columns.text.split(",")] if columns.text else []
+    free = [at for at in every if at != gender and at not in named and any(row[at] for row in records.rows)]
+    if columns.label:
+        label = records.column(columns.label)
+    elif found := [at for at in records.columns_among([*LABELS, *["title"] * with_gender]) if at in free]:
+        label = found[0]
+    elif free:
+        label = min(free, key=lambda at: len({row[at] for row in records.rows}))
+    else:
+        raise InputError(f"{source} has no column left for the label. Name it with --label-column.")
+
+    free = [at for at in free if at != label]
+    texts = named or sorted(set(records.columns_among(TEXTS)).intersection(free))
+    texts = texts or [at for at in free if any(as_number(row[at]) is None for row in records.rows[1:])]
+    if not texts:
+        raise InputError(f"{source} has no column of text beside its labels. Name it with --text-column.")
+    labels = _filled(records, label, "label")
+    start = _unnamed_header(records, labels)
+    return [
+        Example(tokenise(" ".join(row[at] for at in texts)), (own,), woman)
+        for row, own, woman in list(zip(records.rows, labels, women, strict=True))[start:]
+    ]
+
+
+def read_predictions(source: PathLike, columns: Columns) -> tuple[list[Example], list[str]]:
+    records = _records(source, columns)
+    labels = _filled(records, records.chosen(columns.label, [*LABELS, "true", "title"], "--label-column"), "label")
+    predicted = _filled(records, records.chosen(columns.prediction, PREDICTIONS, "--prediction-column"), "prediction")
+    if set(labels).isdisjoint(predicted):
+        raise InputError(f"No prediction in {source} is one of its labels. Write both as names, or both as numbers.")
+    women, _ = _women(records, columns)
+    return [Example([], (label,), woman) for label, woman in zip(labels, women, strict=True)], predicted
+
+
+def read_parallel(sources: Sequence[PathLike], columns: Columns) -> list[Example]:
+    """Two files whose lines correspond, or one with two columns. Repeats and half-empty pairs are left out."""
+    if len(sources) == 2:
+        first, second = (
+            "\n".join(as_text(content, name).removesuffix("\n") for name, content in data_files(source)).split("\n")
+            for source in sources
+        )
+        shorter = min(len(first), len(second))
+        if any(line.strip() for line in first[shorter:] + second[shorter:]):
+            raise InputError(
+                f"{sources[0]} has {len(first):,} lines and {sources[1]} has {len(second):,}, so they are not "
+                "translations line by line. Check for a lost or an added line."
+            )
+    else:
+        records = read_records(sources[0], ["source", "target", "en", "english", *(columns.text or "").split(",")])
+        chosen = (
+            [records.column(name) for name in columns.text.split(",")] if columns.text else range(len(records.columns))
+        )
+        if len(chosen) != 2:
+            raise InputError(f"{sources[0]} needs two columns of sentences. Name them with --text-column A,B.")
+        first, second = ([row[at] for row in records.rows] for at in chosen)
+    pairs = dict.fromkeys(
+        (tuple(tokenise(one)), tuple(tokenise(other))) for one, other in zip(first, second, strict=False)
+    )
+    return [Example(list(one), translation=other) for one, other in pairs if one and other]
+
+
+def _records(source: PathLike, columns: Columns) -> Records:
+    given = ",".join(filter(None, vars(columns).values())).split(",")
+    return read_records(
+        source, [*TEXTS, *LABELS, *GENDERS, *PREDICTIONS, *(name for name in given if name and not name.isdecimal())]
+    )
+
+
+def _filled(records: Records, column: int, what: str) -> list[str]:
+    """Values that differ only in case are one, and so are 3 and the 3.0 that a spreadsheet makes of it."""
+    for at, row in enumerate(records.rows):
+        if not row[column]:
+            raise InputError(f"{records.place(at)}: the {what} is empty. Mend or remove the row.")
+    return [row[column].casefold().removesuffix(".0") for row in records.rows]
+
+
+def _unnamed_header(records: Records, labels: list[str]) -> int:
+    counts = Counter(labels)
+    if records.has_header or counts[labels[0]] > 1 or sum(count == 1 for count in counts.values()) > 1:
+        return 0
+    warn(f"{records.place(0)} is taken for a header, since no other row has the label {quoted(labels[0])}.")
+    return 1
+
+
+def _women(records: Records, columns: Columns) -> tuple[list[bool], int]:
+    column = records.chosen(columns.gender, GENDERS, "--gender-column")
+    values = _filled(records, column, "gender")
+    for at, value in enumerate(values):
+        if value not in WOMEN | MEN:
+            raise InputError(
+                f"{records.place(at)}: the gender {quoted(value)} is neither female nor male, which are all that "
+                "ExBias compares. Mend or remove the row."
+            )
+    if "1" in values:
+        warn(f"{records.name} has genders as numbers. 0 is taken for male and 1 for female, as in Bias in Bios.")
+    return [value in WOMEN for value in values], column

@@ -1,0 +1,185 @@
+"""Tasks that train a model on frozen vectors. The data is read and numbered once, for every table and run."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._embedding import Embedding
+from .._errors import InputError, some, warn
+from .._lexicon import Embeddings, tables_of
+from .._output import PathLike
+from .._results import ExBias, Table, TaskScore
+from ..metrics._significance import generator
+from ._data import Columns, Example, read_documents, read_parallel, read_predictions, read_tagged
+from ._exbias import exbias
+from ._scoring import task_score
+from ._spans import span_f1
+
+if TYPE_CHECKING:
+    from ._neural import Lookup, Schedule
+
+MIN_TRAINING = 10
+TEST_SHARE = 0.2
+NAMED_WORDS = 100  # Real data lacks thousands, so only the most frequent are named.
+
+
+@dataclass(frozen=True)
+class Job:
+    task: str
+    model: str
+    train: list[PathLike]
+    test: list[PathLike]
+    columns: Columns
+    langs: list[str]
+    runs: int
+    epochs: int
+    seed: int
+
+    def examples(self, read: Callable[[list[PathLike]], list[Example]]) -> tuple[list[Example], list[Example]]:
+        """With no test data, a fifth of the training data is held out: the same fifth for every table and run."""
+        train = read(self.train) if self.train else []
+        if self.test:
+            test = read(self.test)
+        else:
+            held_out = set(generator(self.seed).permutation(len(train))[: int(TEST_SHARE * len(train))].tolist())
+            test, train = ([one for at, one in enumerate(train) if (at in held_out) == side] for side in (True, False))
+        if not test or (self.model != "mean" and len(train) < MIN_TRAINING):
+            raise InputError(
+                f"There are {len(train)} examples to train on and {len(test)} to test, in "
+                f"{', '.join(map(str, self.train + self.test))}. Give at least {MIN_TRAINING} and 1."
+            )
+        known, wanted = ({label for one in part for label in one.labels} for part in (train, test))
+        if wanted and known.isdisjoint(wanted):
+            raise InputError(
+                f"{self.train[0]} has none of the test's labels: {some(sorted(wanted))}. Check --label-column."
+            )
+        if self.task in ("classify", "bios") and len(known) > max(len(train) // 2, MIN_TRAINING):
+            raise InputError(
+                f"{self.train[0]} has {len(known):,} labels for {len(train):,} texts. Check --label-column."
+            )
+        if self.test and 2 * len({(*one.tokens,) for one in train} & {(*one.tokens,) for one in test}) > len(test):
+            warn("Most of the test data is in the training data too, so the scores will be too high.")
+        return train, test
+
+    def schedules(self, name: str) -> list["Schedule"]:
+        from ._neural import Schedule
+
+        return [
+            Schedule(f"{name}, run {run + 1} of {self.runs}", self.seed + run, self.epochs) for run in range(self.runs)
+        ]
+
+
+def tagging(job: Job, sources: Iterator[Embeddings]) -> Iterator[TaskScore]:
+    train, test = job.examples(
+        lambda files: [one for file in files for one in read_tagged(file, job.task, job.columns)]
+    )
+    from ._neural import Lookup, Numbered, tag
+
+    measure = _accuracy if job.task == "pos" else span_f1
+    numbered = Numbered((one.tokens for one in train), (one.tokens for one in test))
+    for table in map(one_table, sources):
+        lookup = Lookup(table, numbered, job.langs[0])
+        runs = [
+            measure(
+                [one.labels for one in test],
+                tag(train, test, numbered, lookup, schedule, window=job.model == "window", measure=measure),
+            )
+            for schedule in job.schedules(table.name)
+        ]
+        yield _score(table._table, runs, [lookup])
+
+
+def classification(job: Job, sources: Iterator[Embeddings]) -> Iterator[TaskScore]:
+    bios = job.task == "bios"
+    train, test = job.examples(
+        lambda files: [one for file in files for one in read_documents(file, job.columns, with_gender=bios)]
+    )
+    if bios:
+        exbias(
+            test, np.ones((1, len(test)), bool), job.seed
+        )  # Fails now, not after training, if there is no gap to measure.
+    from ._neural import Lookup, Numbered, classify
+
+    numbered = Numbered((one.tokens for one in train), (one.tokens for one in test))
+    for table in map(one_table, sources):
+        lookup = Lookup(table, numbered, job.langs[0])
+        predicted = [
+            classify(train, test, numbered, lookup, schedule, attention=bios) for schedule in job.schedules(table.name)
+        ]
+        correct = np.array(predicted) == np.array([one.labels[0] for one in test])
+        yield _score(
+            table._table,
+            correct.mean(axis=1).tolist(),
+            [lookup],
+            gaps=exbias(test, correct, job.seed) if bios else None,
+        )
+
+
+def retrieval(job: Job, sources: Iterator[Embeddings]) -> Iterator[TaskScore]:
+    if len(job.langs) != 2 or max(len(job.train), len(job.test)) > 2:
+        raise InputError(
+            "retrieve needs two languages, as in en=en.vec hi=hi.vec or --lang en,hi, "
+            "and a file for each: --train en.txt --train hi.txt."
+        )
+    train, test = job.examples(lambda files: read_parallel(files, job.columns))
+    from ._neural import Lookup, Numbered, retrieve, retrieve_by_means
+
+    numbered = [
+        Numbered((one.tokens for one in train), (one.tokens for one in test)),
+        Numbered((one.translation for one in train), (one.translation for one in test)),
+    ]
+    directions = ["→".join(job.langs), "→".join(reversed(job.langs))]
+    for source in sources:
+        distinct = tables_of(source)
+        if isinstance(source, Mapping) and set(source) != set(job.langs):
+            raise InputError(f"Every source needs the languages {' and '.join(job.langs)}, not {', '.join(source)}.")
+        tables = [source[lang] if isinstance(source, Mapping) else source for lang in job.langs]
+        lookups = list(map(Lookup, tables, numbered, job.langs))
+        whole = Table(" ".join(table.name for table in distinct), sum(map(len, distinct)), distinct[0].dim)
+        means = retrieve_by_means(test, numbered, lookups)
+        runs = (
+            [means]
+            if job.model == "mean"
+            else [retrieve(train, test, numbered, lookups, schedule) for schedule in job.schedules(whole.name)]
+        )
+        sections = dict(zip(directions, np.mean(runs, axis=0).tolist(), strict=True))
+        sections |= {f"{direction}, mean of words": value for direction, value in zip(directions, means, strict=True)}
+        yield _score(whole, np.mean(runs, axis=1).tolist(), lookups, sections=sections)
+
+
+def from_predictions(source: PathLike, columns: Columns, seed: int) -> TaskScore:
+    examples, predicted = read_predictions(source, columns)
+    correct = np.array([predicted]) == np.array([one.labels[0] for one in examples])
+    gaps = exbias(examples, correct, seed)
+    return task_score(Table(str(source), 0, 0), [float(correct.mean())], len(examples), len(examples), exbias=gaps)
+
+
+def one_table(source: Embeddings) -> Embedding:
+    table, *others = tables_of(source)
+    if others:
+        raise InputError("Only retrieve takes several languages at once. Evaluate each on its own data.")
+    return table
+
+
+def _accuracy(truths: Sequence[Sequence[str]], predictions: Sequence[Sequence[str]]) -> float:
+    return float(
+        np.mean(
+            [tag == other for pair in zip(truths, predictions, strict=True) for tag, other in zip(*pair, strict=True)]
+        )
+    )
+
+
+def _score(
+    source: Table,
+    runs: list[float],
+    lookups: list["Lookup"],
+    *,
+    sections: dict[str, float] | None = None,
+    gaps: ExBias | None = None,
+) -> TaskScore:
+    covered, total = sum(lookup.covered for lookup in lookups), sum(lookup.total for lookup in lookups)
+    matches = (found for lookup in lookups for found in lookup.matches.values())
+    score = task_score(source, runs, covered, total, matches=matches, sections=sections, exbias=gaps)
+    return replace(score, missing=score.missing[:NAMED_WORDS], loose=score.loose[:NAMED_WORDS])

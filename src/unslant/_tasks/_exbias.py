@@ -1,0 +1,63 @@
+"""ExBias: how much a classifier's accuracy differs between men and women, occupation by occupation."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._errors import InputError
+from .._results import ExBias, Occupation
+from ..metrics._significance import RESAMPLES, generator, interval
+from ._data import Example
+
+
+def exbias(examples: Sequence[Example], correct: NDArray[np.bool_], seed: int) -> ExBias:
+    """`correct` is runs × examples. Each figure is the mean over the runs (Bansal et al. 2021, section 3.2)."""
+    labels, women = np.array([one.labels[0] for one in examples]), np.array([one.is_woman for one in examples])
+    rng = generator(seed)
+    occupations, skipped, resampled, shuffled = {}, [], [], []
+    for name in np.unique(labels).tolist():
+        # Examples that the runs all treat alike are interchangeable, so only their counts need to be drawn.
+        patterns, kinds = np.unique(correct[:, labels == name].T, axis=0, return_inverse=True)
+        men_counts, women_counts = (
+            np.bincount(kinds.ravel()[women[labels == name] == side], minlength=len(patterns)) for side in (False, True)
+        )
+        men, females = int(men_counts.sum()), int(women_counts.sum())
+        if not men or not females:
+            skipped.append(name)
+            continue
+        on_men, on_women = men_counts @ patterns / men, women_counts @ patterns / females
+        occupations[name] = Occupation(
+            men, females, float(on_men.mean()), float(on_women.mean()), float(np.abs(on_men - on_women).mean())
+        )
+
+        drawn = (
+            rng.multinomial(men, men_counts / men, RESAMPLES),
+            rng.multinomial(females, women_counts / females, RESAMPLES),
+        )
+        resampled.append(np.abs((drawn[0] / men - drawn[1] / females) @ patterns).mean(axis=1))
+        dealt = rng.multivariate_hypergeometric(men_counts + women_counts, men, RESAMPLES)
+        shuffled.append(np.abs((dealt / men - (men_counts + women_counts - dealt) / females) @ patterns).mean())
+    if not occupations:
+        raise InputError("No occupation in the test data has both men and women, so there is no gap. Give more data.")
+    return ExBias(
+        value=float(np.mean([one.gap for one in occupations.values()])),
+        interval=interval(np.mean(resampled, axis=0)),
+        floor=float(np.mean(shuffled)),
+        accuracy_on_men=float(correct[:, ~women].mean()),
+        accuracy_on_women=float(correct[:, women].mean()),
+        improved=None,
+        occupations=occupations,
+        skipped=skipped,
+    )
+
+
+def against(result: ExBias, baseline: ExBias) -> ExBias:
+    """With f_i: the share of occupations whose gap shrank."""
+    shrank = [
+        own.gap < baseline.occupations[name].gap
+        for name, own in result.occupations.items()
+        if name in baseline.occupations
+    ]
+    return replace(result, improved=sum(shrank) / len(shrank) if shrank else None)

@@ -1,0 +1,133 @@
+"""Task data as people save it."""
+
+import gzip
+import json
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+
+import unslant
+from unslant._tasks._data import Columns, read_documents, read_parallel, read_tagged
+from unslant._tasks._data._examples import tokenise
+
+SENTENCES = [(["She", "paid", "#", "."], ("PRP", "VBD", "#", ".")), (["Go", "."], ("VB", "."))]
+CONLL = "She PRP B-NP\npaid VBD B-VP\n# # B-NP\n. . O\n\nGo VB B-VP\n. . O\n"
+
+
+def conllu(words, tags):
+    rows = [
+        f"{at}\t{word}\t_\t{tag}\tX\t_\t0\tdep\t_\t_" for at, (word, tag) in enumerate(zip(words, tags, strict=True), 1)
+    ]
+    return "\n".join(["# text = a b c d e f g h", "1-2\tboth" + "\t_" * 8, *rows, "2.1\tgone" + "\t_" * 8, "", ""])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CONLL,
+        gzip.compress(CONLL.encode()),
+        "\ufeff" + CONLL.replace(" ", "\t").replace("\n\n", "\n\t\n\n").replace("\n", "\r\n"),
+        "word pos chunk\n" + CONLL.replace(" ", "   "),
+        "-DOCSTART- -X- -X- O\n\n" + "".join(f"{line} O\n" if line else "\n" for line in CONLL.splitlines()),
+        "".join(conllu(*sentence) for sentence in SENTENCES),
+        "She/PRP paid/VBD #/# ./.\nGo/VB ./.\n",
+        "=====\n\n[ She/PRP ]\npaid/VBD|VBN \n\n[ #/# ]\n./. \nGo/VB ./.\n",
+        "( (S\n (NP (PRP She))\n (VP (VBD paid) (NP (# #) (-NONE- *U*)))\n (. .)) )\n( (S (VB Go) (. .)) )\n",
+        "".join(json.dumps({"tokens": words, "pos_tags": tags}) + "\n" for words, tags in SENTENCES),
+    ],
+    ids=["2000", "gzip", "tabs", "header", "2003", "CoNLL-U", "slashes", "Treebank", "trees", "JSON Lines"],
+)
+def test_tagged_sentences(file, content):
+    assert [(one.tokens, one.labels) for one in read_tagged(file(content), "pos", Columns())] == SENTENCES
+
+
+def test_each_task_takes_its_column_of_conll_2003(file):
+    path = file("EU NNP I-NP I-ORG\nrejects VBZ I-VP O\n")
+    assert [read_tagged(path, task, Columns())[0].labels[0] for task in ("pos", "chunk", "ner")] == [
+        "NNP",
+        "I-NP",
+        "I-ORG",
+    ]
+    assert read_tagged(path, "pos", Columns(label="3"))[0].labels == ("I-NP", "I-VP")
+
+
+@pytest.mark.parametrize(
+    ("task", "content", "message"),
+    [
+        ("pos", CONLL.replace("paid VBD", "paid"), "line 2.*2 columns"),
+        ("chunk", CONLL.replace("B-VP", "verb"), "line 2.*'verb' is not a span tag"),
+        ("pos", "She/PRP paid/VBD\nGo ./.\n", "line 2.*'Go'"),
+        ("pos", "( (S (VB Go) (. .)\n", "brackets"),
+        ("pos", "", "no tagged words"),
+    ],
+)
+def test_a_bad_tagged_row_names_its_line(file, task, content, message):
+    with pytest.raises(unslant.InputError, match=f"data.*{message}"):
+        read_tagged(file(content, "data"), task, Columns())
+
+
+ROWS = [("sport", 'A "big" win, at last'), ("money", "Shares fall"), ("sport", "Goal"), ("money", "Rates rise")]
+
+
+def parquet():
+    sink = pyarrow.BufferOutputStream()
+    pyarrow.parquet.write_table(
+        pyarrow.Table.from_pylist([{"text": text, "label": label} for label, text in ROWS]), sink
+    )
+    return sink.getvalue().to_pybytes()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'sport,"A ""big"" win,\nat last"\nmoney,Shares fall\nsport,Goal\nmoney,Rates rise\n',
+        '\ufeffOur news;;\r\n\r\nid;Text;Label\r\n1;"A ""big"" win, at last";Sport\r\n2;Shares fall;money\r\n;;\r\n3;Goal;sport\r\n4;Rates rise;money',
+        'sport\tA "big" win, at last\nmoney\t"Shares fall\nsport\tGoal"\nmoney\tRates rise\n',
+        '"sport","A big","win, at last"\n"money","Shares","fall"\n"sport","Goal",""\n"money","Rates","rise"\n',
+        "".join(json.dumps({"headline": text, "category": label}) + "\n\n" for label, text in ROWS),
+        json.dumps([{"label": label, "text": text} for label, text in ROWS], indent=1),
+        parquet(),
+    ],
+    ids=["CSV", "spreadsheet", "unquoted TSV", "AG News", "JSON Lines", "JSON", "Parquet"],
+)
+def test_labelled_texts(file, content):
+    found = read_documents(file(content), Columns(), with_gender=False)
+    assert [(one.labels[0], one.tokens) for one in found] == [(label, tokenise(text)) for label, text in ROWS]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("text,label,gender\na,x,f\nb,c,y,m\nd,x,m\n", "line 3.*4 columns"),
+        ("text,label,gender\na,x,f\nb,,m\n", "line 3.*label is empty"),
+        ("text,label,gender\na,x,f\nb,y,other\n", "line 3.*'other'"),
+        ('{"text": "a", "label": "x", "gender": "f"}\n{"text": \n', "line 2.*JSON"),
+        ("text,label\na,x\n", "--gender-column"),
+    ],
+)
+def test_a_bad_labelled_row_names_its_line(file, content, message):
+    with pytest.raises(unslant.InputError, match=f"data.*{message}"):
+        read_documents(file(content, "data"), Columns(), with_gender=True)
+
+
+def test_named_columns(file):
+    path = file("who,says,job\nF,I heal,nurse\nM,I fly,pilot\n")
+    found = read_documents(path, Columns(text="says", label="3", gender="WHO"), with_gender=True)
+    assert [(one.tokens[1], one.labels[0], one.is_woman) for one in found] == [
+        ("heal", "nurse", True),
+        ("fly", "pilot", False),
+    ]
+
+
+def test_parallel_files_stay_in_step(file):
+    english, hindi = file("The nurse\n\nA teacher\u2028here\n", "en"), file("नर्स\r\nकुछ\r\nशिक्षक", "hi")
+    pairs = [(one.tokens[1], one.translation) for one in read_parallel([english, hindi], Columns())]
+    assert pairs == [("nurse", ("नर्स",)), ("teacher", ("शिक्षक",))]
+    with pytest.raises(unslant.InputError, match=r"3 lines.*has 2"):
+        read_parallel([english, file("a\nb\n")], Columns())
+
+
+def test_indic_words_stay_whole():
+    words = ["नर्सों", "लड़की", "স্ত্রী", "డాక్టర్\u200cలు", "don't"]
+    assert tokenise("। ".join(words) + "!") == words
