@@ -310,3 +310,16 @@ class Evaluation(Result):
     test: str
     options: dict[str, Any]
     results: list[TaskScore]
+
+
+@dataclass(frozen=True)
+class Bios(Result):
+    """A file that `unslant bios` wrote. Each step has its own keys in `counts`."""
+
+    kind: ClassVar = "bios"
+    step: str  # extract, scrub, translate or dictionary
+    path: str
+    unit: str  # What a line of the file is: a bio or a pair.
+    written: int
+    counts: dict[str, int]
+    occupations: dict[str, dict[str, int]]  # The bios of each gender. Only extract counts them.

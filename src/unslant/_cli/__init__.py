@@ -20,8 +20,9 @@ COMMANDS = {
     "align": "Rotate one language's table into the space of another's.",
     "train": "Train vectors of 1, 2 or 32 bits a value on a corpus.",
     "evaluate": "Score tables on a benchmark, to see what debiasing cost.",
+    "bios": "Build a set of biographies: extract, scrub, translate.",
     "info": "Say what a file holds, and check that it is whole.",
-    "convert": "Write a table in another format.",
+    "convert": "Write a table in another format, or derive one from an encoder such as BERT.",
 }
 
 app = App(

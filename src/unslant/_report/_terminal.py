@@ -9,6 +9,7 @@ from .._errors import counted
 from .._results import (
     Alignment,
     Audit,
+    Bios,
     Comparison,
     Conversion,
     Debiasing,
@@ -87,6 +88,17 @@ def _(result: Debiasing, verbose: bool) -> Iterator[RenderableType]:
     if result.before and result.after:
         yield ""
         yield from _compared([result.before, result.after], ["Before", "After"], verbose)
+
+
+@_parts.register
+def _(result: Bios, verbose: bool) -> Iterator[RenderableType]:
+    yield line(f"Wrote {result.path}: {counted(result.written, result.unit)}.", "bold")
+    counts = ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in result.counts.items())
+    yield line(f"Removed: {counts}." if result.step == "scrub" else f"{counts.capitalize()}.")
+    if result.occupations:
+        yield ""
+        rows = [[name, f"{size['female']:,}", f"{size['male']:,}"] for name, size in result.occupations.items()]
+        yield Table(["", "Female", "Male"], rows)
 
 
 @_parts.register

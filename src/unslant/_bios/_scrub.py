@@ -1,0 +1,52 @@
+"""Removing names, gendered pronouns and titles from English bios."""
+
+import re
+from collections import Counter
+
+from .._output import Outputs
+from .._progress import progress
+from .._results import Bios
+from ._english import GENDERED_TITLES, HONORIFIC, PRONOUNS, either
+from ._files import open_bios, read_bios, write_bios
+from ._names import Names
+
+_GAP = "\0"
+_PRONOUN = re.compile(rf"\b{either(' '.join(PRONOUNS.values()))}(?:['’](?:s|d|ll))?\b", re.IGNORECASE)
+# Case matters: MS is a degree, MR a scan, and miss a verb. Notre Dame is a university.
+_TITLE = re.compile(rf"(?<!Notre )\b{either(GENDERED_TITLES)}\b\.?|\b(?i:mrs\b\.?|mr\.)|\bDr\b\.?(?= ?{_GAP})")
+_WORD = re.compile(r"((?:[OD]['’])?[^\W\d_]+)(?:['’]s\b|(?<=s)['’](?= ))?")
+_INITIALS = r"(?:[A-Z]\.? ?){0,2}"
+_WHOLE_NAME = re.compile(rf"(?:{HONORIFIC} ?{_INITIALS})?{_GAP}(?:(?:-| {_INITIALS}){_GAP})*")
+_GAPS = re.compile(rf"{_GAP}(?:[ /]*{_GAP})*")
+
+
+def scrub(source: str, out: str, *, text_column: str | None, name_column: str | None, mark: str) -> Bios:
+    """The name column is dropped, and the other columns are kept. `mark` stands in for whatever is removed."""
+    counts = Counter(dict.fromkeys(["names", "pronouns", "titles"], 0))
+    with Outputs(inputs=[source]) as outputs:
+        output = open_bios(outputs, out)
+        bios = read_bios(source, text_column, name_column)
+        texts = [" ".join(row[bios.text].replace(_GAP, " ").split()) for row in bios.rows]
+        with progress("Scrubbing", len(texts)) as update:
+            guesses = Names(texts)
+            for done, (row, text) in enumerate(zip(bios.rows, texts, strict=True)):
+                given = re.sub(HONORIFIC, "", row.pop(bios.name)) if bios.name else ""
+                row[bios.text] = _scrubbed(text, " ".join([given, *guesses.within(text)]), mark, counts)
+                update(done)
+        write_bios(output, bios.rows)
+    return Bios("scrub", out, "bio", len(texts), dict(counts), {})
+
+
+def _scrubbed(text: str, names: str, mark: str, counts: Counter[str]) -> str:
+    words = {word.casefold() for word in _WORD.findall(names) if len(word) > 1}
+    # Only with a capital, so that Will and Rose do not take "will" and "rose" with them.
+    text = _WORD.sub(lambda word: _GAP if word[0][0].isupper() and word[1].casefold() in words else word[0], text)
+    counts["titles"] += len(_TITLE.findall(text))
+    text, removed = _WHOLE_NAME.subn(_GAP, text)
+    counts["names"] += removed
+    text, removed = _PRONOUN.subn(_GAP, _TITLE.sub(_GAP, text))
+    counts["pronouns"] += removed
+    text = _GAPS.sub(_GAP, text)
+    if not mark:
+        text = re.sub(rf" ?{_GAP}(?=[,.;:!?)])", "", text)
+    return " ".join(text.replace(_GAP, mark or " ").split())

@@ -1,0 +1,81 @@
+"""unslant bios extract | scrub | translate"""
+
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from .._errors import InputError
+from ._console import show
+from ._options import SHOWING, Showing
+
+Out = Annotated[str, Parameter(name=["--output", "-o"], help="The JSON Lines file to write, with .gz or not.")]
+TextColumn = Annotated[str | None, Parameter(help="The column that has the bio, by name or number. Default: text.")]
+
+bios = App(name="bios", help="Build a set of biographies: extract, scrub, translate.")
+
+
+@bios.command(sort_key=0)
+def extract(
+    *sources: Annotated[str, Parameter(help="Plain text or Common Crawl WET: files, archives, folders or URLs.")],
+    output: Out,
+    occupations: Annotated[
+        str | None, Parameter(help="Your own occupations: one a line, followed by its other titles after commas.")
+    ] = None,
+    min_count: Annotated[int, Parameter(help="Drop occupations with fewer bios.")] = 1,
+    min_share: Annotated[
+        float, Parameter(help="Drop occupations whose rarer gender has a smaller share, from 0 to 0.5.")
+    ] = 0.0,
+    showing: Showing = SHOWING,
+) -> None:
+    """Find biographies that open with "NAME is a TITLE"."""
+    from .. import _bios
+
+    show(_bios.extract(sources, output, occupations=occupations, min_count=min_count, min_share=min_share), showing)
+
+
+@bios.command(sort_key=1)
+def scrub(
+    source: Annotated[str, Parameter(help="English bios as JSON Lines, CSV, TSV or Parquet.")],
+    /,
+    *,
+    output: Out,
+    text_column: TextColumn = None,
+    name_column: Annotated[
+        str | None, Parameter(help="The column that has the person's name. Default: name, if there is one.")
+    ] = None,
+    mark: Annotated[str, Parameter(help="What to put in each gap, such as _. Default: nothing.")] = "",
+    showing: Showing = SHOWING,
+) -> None:
+    """Remove names, gendered pronouns and titles."""
+    from .. import _bios
+
+    show(_bios.scrub(source, output, text_column=text_column, name_column=name_column, mark=mark), showing)
+
+
+@bios.command(sort_key=2)
+def translate(
+    source: Annotated[str, Parameter(help="Bios as JSON Lines, CSV, TSV or Parquet; or a word list.")],
+    /,
+    *,
+    output: Annotated[str, Parameter(name=["--output", "-o"], help="The JSON Lines file, or dictionary, to write.")],
+    to: Annotated[str, Parameter(help="The language to translate into, such as hi.")],
+    translator: Annotated[str, Parameter(help="google, which is billed; or hf:owner/name or a model's folder.")],
+    from_: Annotated[str, Parameter(name="--from", help="The source's language. Default: en.")] = "en",
+    dictionary: Annotated[
+        bool, Parameter(help="The source is a word list. Write a dictionary for `unslant align`.")
+    ] = False,
+    text_column: TextColumn = None,
+    cache: Annotated[str | None, Parameter(help="The file of finished work. Default: in your cache folder.")] = None,
+    endpoint: Annotated[str | None, Parameter(help="Another address for Google's API, such as a proxy.")] = None,
+    showing: Showing = SHOWING,
+) -> None:
+    """Translate bios, or build a bilingual dictionary from a word list."""
+    from .. import _bios
+
+    if dictionary and text_column:
+        raise InputError("--text-column is for bios, and --dictionary reads one word a line. Drop one of them.")
+    how = _bios.Translation.of(translator, from_, to, endpoint, cache)
+    if dictionary:
+        show(_bios.translate_words(source, output, how), showing)
+    else:
+        show(_bios.translate_bios(source, output, how, text_column=text_column), showing)
