@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 from .._errors import InputError
 from .._formats import Stream
@@ -39,7 +39,7 @@ def paragraphs(stream: Stream, opening: re.Pattern[str]) -> Iterator[str]:
     return _plain(reader, stream, opening)
 
 
-def _plain(reader: io.BufferedReader, stream: Stream, opening: re.Pattern[str]) -> Iterator[str]:
+def _plain(reader: BinaryIO, stream: Stream, opening: re.Pattern[str]) -> Iterator[str]:
     text = io.TextIOWrapper(reader, "utf-8-sig", "surrogateescape")
     held, number = "", 1
     while raw := text.readline(MAX_LINE):
@@ -59,7 +59,7 @@ def _plain(reader: io.BufferedReader, stream: Stream, opening: re.Pattern[str]) 
     yield held
 
 
-def _wet(reader: io.BufferedReader, stream: Stream) -> Iterator[str]:
+def _wet(reader: BinaryIO, stream: Stream) -> Iterator[str]:
     number = 1
     while line := reader.readline(MAX_LINE):
         if not line.strip():
