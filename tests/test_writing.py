@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import unslant
-from unslant._transform import LowRank
+from unslant._steps import LowRank
 
 NAMES = ["out.vec", "out.txt", "out.bin", "out.safetensors", "out.vec.gz", "out.bin.gz", "out.safetensors.gz"]
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from ._arrays import Rows
 from ._embedding import Embedding
-from ._errors import InputError, counted, some, warn
-from ._pretrained import explained, load_model, model_folder
+from ._errors import InputError, counted, explained, some, warn
+from ._pretrained import load_model, model_folder
 from ._progress import progress
 
 FIRST_LAYER = 2  # Hidden state 0 is the input to the first layer.

@@ -1,7 +1,8 @@
 """The one error and the one warning that input can cause, and the wording that their messages share."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -42,3 +43,15 @@ def suggestion(given: str, choices: Iterable[str]) -> str:
 def require_at_least(name: str, value: int, least: int) -> None:
     if value < least:
         raise InputError(f"{name} must be {least} or more, not {value}.")
+
+
+@contextmanager
+def explained(failure: str, way_out: str) -> Iterator[None]:
+    """Any failure of another library as an InputError."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:  # The errors of these libraries share no narrower base.
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        raise InputError(f"{failure} ({reason}). {way_out}") from error

@@ -1,14 +1,12 @@
 """Loading a whole Transformers model. No code and no pickle of the model's is ever run."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ._errors import InputError, some
+from ._errors import InputError, explained, some
 from ._extras import require_extra
+from ._formats._download import hub_files
 from ._output import as_path
-from ._progress import progress
 
 _FILES = [
     *("config.json", "generation_config.json", "model.safetensors", "model-*.safetensors", "model.safetensors.*.json"),
@@ -20,7 +18,7 @@ def model_folder(source: str) -> Path:
     """The folder of `hf:owner/name`, of `hf:owner/name@revision`, or of a local model."""
     for module in ("torch", "transformers"):
         require_extra(module, "torch", f"Running {source}")
-    folder = _fetched(source) if source.startswith("hf:") else as_path(source)
+    folder = hub_files(source, _FILES) if source.startswith("hf:") else as_path(source)
     if not (folder / "config.json").is_file():
         raise InputError(f"{source} is not a model with a config.json. Name a model's folder, or hf:owner/name.")
     if not any(folder.glob("model*.safetensors")):
@@ -29,17 +27,6 @@ def model_folder(source: str) -> Path:
             "PyTorch's own files are pickles, which can run code."
         )
     return folder
-
-
-def _fetched(source: str) -> Path:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils.tqdm import disable_progress_bars
-
-    model, _, revision = source.removeprefix("hf:").lstrip("/").partition("@")
-    disable_progress_bars()
-    way_out = "Check the name and the connection; a private model needs HF_TOKEN."
-    with progress(f"Fetching {model}", None), explained(f"Cannot fetch {source}", way_out):
-        return Path(snapshot_download(model, revision=revision or None, allow_patterns=_FILES))
 
 
 def load_model(folder: Path, source: str, auto_class: str) -> tuple[Any, Any]:
@@ -61,14 +48,3 @@ def load_model(folder: Path, source: str, auto_class: str) -> tuple[Any, Any]:
     if len(tokenizer) <= len(tokenizer.all_special_tokens) + 1:  # Transformers makes an empty one without a word.
         raise InputError(f"{source} has no tokenizer. Save its tokenizer beside it.")
     return tokenizer, model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
-
-
-@contextmanager
-def explained(failure: str, way_out: str) -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:
-        raise
-    except Exception as error:  # The errors of these libraries share no narrower base.
-        reason = str(error).strip().partition("\n")[0].rstrip(".")
-        raise InputError(f"{failure} ({reason}). {way_out}") from error

@@ -1,109 +1,23 @@
 """A fitted change to word vectors: a list of steps that can be applied, composed, saved and loaded."""
 
-import hashlib
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, fields
 from functools import partial
-from typing import Any, ClassVar, TypeAlias, get_args, overload
+from typing import Any, overload
 
 import numpy as np
 import safetensors.numpy
 from numpy.typing import ArrayLike
 
-from ._arrays import Floats, Rows, first_non_finite, read_only
+from ._arrays import Rows, first_non_finite, read_only
 from ._embedding import Embedding, Mapped
 from ._errors import InputError, quoted
 from ._output import Outputs, PathLike, as_path
-from ._quantizing import LEVELS, quantized
 from ._results import Fit
+from ._steps import STEPS, Noise, Step
 from ._stored import metadata, open_stored
-from ._vocabulary import encoded
 
 FORMAT_VERSION = 1
-
-
-@dataclass(frozen=True, eq=False)
-class LowRank:
-    """The affine map x + (x @ read.T) @ write + shift, kept as two thin factors."""
-
-    kind: ClassVar = "low-rank"
-    is_affine: ClassVar = True
-    read: Rows
-    write: Rows
-    shift: Rows
-
-    @staticmethod
-    def removing(basis: Floats) -> "LowRank":
-        """The projection that takes the orthonormal rows of `basis` out of every vector."""
-        read = np.ascontiguousarray(basis, dtype=np.float32)
-        return LowRank(read, -read, np.zeros(read.shape[1], np.float32))
-
-    def fits(self, dim: int) -> bool:
-        return self.read.shape == self.write.shape == (len(self.read), dim) and self.shift.shape == (dim,)
-
-    def __call__(self, rows: Rows, words: Sequence[str], lang: str | None) -> Rows:
-        from ._steps import add_low_rank
-
-        return add_low_rank(rows, self.read, self.write, self.shift)
-
-
-@dataclass(frozen=True, eq=False)
-class Linear:
-    """The map x @ matrix."""
-
-    kind: ClassVar = "linear"
-    is_affine: ClassVar = True
-    matrix: Rows
-
-    def fits(self, dim: int) -> bool:
-        return self.matrix.shape == (dim, dim)
-
-    def __call__(self, rows: Rows, words: Sequence[str], lang: str | None) -> Rows:
-        # BLAS sums in an order that depends on the block's shape. In float64 that all but never reaches a float32.
-        with np.errstate(over="ignore", invalid="ignore"):
-            return np.asarray(np.matmul(rows, self.matrix, dtype=np.float64), dtype=np.float32)
-
-
-@dataclass(frozen=True)
-class Noise:
-    """Gaussian noise that depends only on the seed, the language, the word's bytes and the column."""
-
-    kind: ClassVar = "noise"
-    is_affine: ClassVar = False
-    sigma: float
-    seed: int
-    lang: str
-
-    def fits(self, dim: int) -> bool:
-        return math.isfinite(self.sigma)
-
-    def __call__(self, rows: Rows, words: Sequence[str], lang: str | None) -> Rows:
-        from ._steps import add_noise
-
-        prefix = encoded(f"{self.seed}\0{(lang or self.lang).lower()}\0")
-        digests = b"".join(hashlib.blake2b(prefix + encoded(word), digest_size=8).digest() for word in words)
-        return add_noise(rows, np.frombuffer(digests, "<u8"), float(self.sigma))
-
-
-@dataclass(frozen=True)
-class Rounding:
-    """Word2Bits' levels. A zero row is padding, and stays."""
-
-    kind: ClassVar = "rounding"
-    is_affine: ClassVar = False
-    bits: int
-    edge: float
-
-    def fits(self, dim: int) -> bool:
-        return self.bits in LEVELS and math.isfinite(self.edge)
-
-    def __call__(self, rows: Rows, words: Sequence[str], lang: str | None) -> Rows:
-        return np.where(rows.any(axis=1, keepdims=True), quantized(rows, self.bits, self.edge), np.float32(0))
-
-
-Step: TypeAlias = LowRank | Linear | Noise | Rounding
-_STEPS: dict[str, type[Step]] = {step.kind: step for step in get_args(Step)}
 
 
 class Transform:
@@ -167,7 +81,7 @@ class Transform:
             raise InputError(f"There is no file {path}. Check the name; --save-transform writes a transform.")
         with open_stored(file, str(path), "transform", FORMAT_VERSION) as (description, tensors):
             dim = int(description["dim"])
-            for kind in {step["kind"] for step in description["steps"]} - _STEPS.keys():
+            for kind in {step["kind"] for step in description["steps"]} - STEPS.keys():
                 raise InputError(f"{path} has a step of the kind {kind!r}, which this unslant lacks. Upgrade it.")
             steps = [_loaded(number, step, tensors) for number, step in enumerate(description["steps"])]
             if not all(step.fits(dim) for step in steps):
@@ -210,7 +124,7 @@ class Transform:
 
 
 def _loaded(number: int, described: dict[str, Any], tensors: Any) -> Step:
-    step = _STEPS[described["kind"]]
+    step = STEPS[described["kind"]]
     parts = {
         name: described[name] if kind is not Rows else tensors.get_tensor(f"{number}.{name}").astype(np.float32)
         for name, kind in ((field.name, field.type) for field in fields(step))

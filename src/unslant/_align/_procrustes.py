@@ -11,7 +11,8 @@ from .._errors import InputError, counted, warn
 from .._lexicon import tables_of
 from .._output import PathLike
 from .._results import Alignment, Fit
-from .._transform import Linear, Transform
+from .._steps import Linear
+from .._transform import Transform
 from ._dictionary import Dictionary, Pair
 from ._translation import CANDIDATES, translation
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from .._errors import InputError
+from .._errors import InputError, explained
 from .._output import Outputs
 from .._progress import progress
 from .._version import __version__
@@ -59,25 +59,21 @@ def _digest(text: str) -> str:
 
 
 def from_hub(source: str) -> Path:
-    """A folder with the tokenizer and the token table of `hf:owner/name`, or of `hf:owner/name@revision`."""
+    """A folder with a model's tokenizer and its token table."""
+    root = hub_files(source, _token_table.FILES)
+    weights = _token_table.weights_in(root, source)
+    if not weights.exists():
+        hub_files(source, [weights.relative_to(root).as_posix()])
+    return root
+
+
+def hub_files(source: str, patterns: list[str]) -> Path:
+    """A folder with the matching files of `hf:owner/name`, or of `hf:owner/name@revision`."""
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     model, _, revision = source.removeprefix("hf:").lstrip("/").partition("@")
-
-    def fetch(files: list[str]) -> Path:
-        try:
-            return Path(snapshot_download(model, revision=revision or None, allow_patterns=files))
-        except Exception as error:  # The client's errors, and those of its HTTP library, share no narrower base.
-            reason = str(error).strip().partition("\n")[0].rstrip(".")
-            raise InputError(
-                f"Cannot fetch {source} ({reason}). Check the name and the connection; a private model needs HF_TOKEN."
-            ) from error
-
     disable_progress_bars()
-    with progress(f"Fetching {model}", None):
-        root = fetch(_token_table.FILES)
-        weights = _token_table.weights_in(root, source)
-        if not weights.exists():
-            fetch([weights.relative_to(root).as_posix()])
-    return root
+    way_out = "Check the name and the connection; a private model needs HF_TOKEN."
+    with progress(f"Fetching {model}", None), explained(f"Cannot fetch {source}", way_out):
+        return Path(snapshot_download(model, revision=revision or None, allow_patterns=patterns))

@@ -8,7 +8,8 @@ from .._embedding import Embedding, row_lengths
 from .._errors import InputError, quoted, require_at_least, warn
 from .._lexicon import Embeddings, tables_of
 from .._results import Fit
-from .._transform import Noise, Transform
+from .._steps import Noise
+from .._transform import Transform
 
 OUTLIER = 10  # Times the median length.
 

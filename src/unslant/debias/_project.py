@@ -7,8 +7,9 @@ import numpy as np
 from .._arrays import Floats
 from .._errors import InputError, counted, require_at_least, suggestion
 from .._lexicon import Embeddings, Kinds, Lexicons, check_aligned, languages
+from .._steps import LowRank
 from .._subspace import DEFAULT_K, Components, equally_represented, flat, oriented, principal, pursued
-from .._transform import LowRank, Transform
+from .._transform import Transform
 from ..metrics._significance import generator
 from ._fitting import Pairs, described, fitted_kinds, pairs_of, record
 

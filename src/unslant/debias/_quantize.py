@@ -7,7 +7,8 @@ from .._errors import InputError, counted
 from .._lexicon import Embeddings, tables_of
 from .._quantizing import LEVELS
 from .._results import Fit
-from .._transform import Rounding, Transform
+from .._steps import Rounding
+from .._transform import Transform
 
 
 def quantize(embedding: Embeddings, *, bits: int = 1) -> Transform:
