@@ -82,7 +82,8 @@ def parquet():
     "content",
     [
         'sport,"A ""big"" win,\nat last"\nmoney,Shares fall\nsport,Goal\nmoney,Rates rise\n',
-        '\ufeffOur news;;\r\n\r\nid;Text;Label\r\n1;"A ""big"" win, at last";Sport\r\n2;Shares fall;money\r\n;;\r\n3;Goal;sport\r\n4;Rates rise;money',
+        '\ufeffOur news;;\r\n\r\nid;Text;Label\r\n1;"A ""big"" win, at last";Sport\r\n'
+        "2;Shares fall;money\r\n;;\r\n3;Goal;sport\r\n4;Rates rise;money",
         'sport\tA "big" win, at last\nmoney\t"Shares fall\nsport\tGoal"\nmoney\tRates rise\n',
         '"sport","A big","win, at last"\n"money","Shares","fall"\n"sport","Goal",""\n"money","Rates","rise"\n',
         "".join(json.dumps({"headline": text, "category": label}) + "\n\n" for label, text in ROWS),
