@@ -17,6 +17,7 @@ from ._packing import bits_for, distinct_values, packed, unpacked
 from ._stream import Stream
 
 PLAIN, PACKED = 1, 2  # Format versions. A plain table is still written as the first, which every release reads.
+LEAST_PACKED = 64  # Values. A smaller table would not shrink.
 
 
 @contextmanager
@@ -57,7 +58,7 @@ def encode(embedding: Embedding) -> Iterator[bytes | memoryview]:
     count, dim = len(embedding), embedding.dim
     offsets = np.zeros(count + 1, "<i8")
     np.cumsum(np.fromiter((len(encoded(word)) for word in embedding.words), np.int64, count), out=offsets[1:])
-    levels = distinct_values(embedding, most=16)
+    levels = distinct_values(embedding, most=16) if count * dim >= LEAST_PACKED else None
 
     # The widest types come first, so that every tensor is aligned.
     before, after = {"word_offsets": ("I64", [count + 1])}, {"word_bytes": ("U8", [int(offsets[-1])])}

@@ -55,7 +55,8 @@ def fit(
 
             model.eval()
             with torch.no_grad():
-                if (latest := score(model, held_out.tolist())) > best:
+                # A small held-out part often ties, and then the better trained model is the safer one.
+                if (latest := score(model, held_out.tolist())) >= best:
                     best, best_epoch, best_weights = latest, epoch, copy.deepcopy(model.state_dict())
             update(epoch + 1, f"held out {latest:.3f}")
             if epoch - best_epoch >= PATIENCE:
