@@ -112,6 +112,11 @@ def test_a_bad_labelled_row_names_its_line(file, content, message):
         read_documents(file(content, "data"), Columns(), with_gender=True)
 
 
+def test_two_spellings_of_a_label_are_one_class(file):
+    found = read_documents(file("text,label\na,Caf\u00e9\nb,cafe\u0301\n"), Columns(), with_gender=False)
+    assert found[0].labels == found[1].labels
+
+
 def test_named_columns(file):
     path = file("who,says,job\nF,I heal,nurse\nM,I fly,pilot\n")
     found = read_documents(path, Columns(text="says", label="3", gender="WHO"), with_gender=True)

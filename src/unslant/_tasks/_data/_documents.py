@@ -7,6 +7,7 @@ from ..._errors import InputError, quoted, warn
 from ..._formats import Records, data_files, read_records
 from ..._output import PathLike
 from ..._textfile import as_number, as_text
+from ..._vocabulary import caseless
 from ._examples import Columns, Example, tokenise
 
 TEXTS = ["text", "hard_text", "bio", "sentence", "title", "headline", "description", "content", "article", "body"]
@@ -90,11 +91,11 @@ def _records(source: PathLike, columns: Columns) -> Records:
 
 
 def _filled(records: Records, column: int, what: str) -> list[str]:
-    """Values that differ only in case are one, and so are 3 and the 3.0 that a spreadsheet makes of it."""
+    """Values that differ only in case or Unicode form are one, and so are 3 and a spreadsheet's 3.0."""
     for at, row in enumerate(records.rows):
         if not row[column]:
             raise InputError(f"{records.place(at)}: the {what} is empty. Mend or remove the row.")
-    return [row[column].casefold().removesuffix(".0") for row in records.rows]
+    return [caseless(row[column]).removesuffix(".0") for row in records.rows]
 
 
 def _unnamed_header(records: Records, labels: list[str]) -> int:
