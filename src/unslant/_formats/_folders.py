@@ -10,10 +10,8 @@ from .._errors import InputError
 from ._containers import LITTER, decompressing, is_archive, opened
 from ._stream import DECODING_ERRORS, FETCH_AGAIN, Stream
 
-_UNPACKING_ERRORS: tuple[type[Exception], ...] = (
-    *DECODING_ERRORS,
-    RuntimeError,
-)  # zipfile raises the last for a password.
+# zipfile raises RuntimeError for a password.
+_UNPACKING_ERRORS: tuple[type[Exception], ...] = (*DECODING_ERRORS, RuntimeError)
 
 
 def files_in(path: Path, name: str) -> Iterator[Stream]:

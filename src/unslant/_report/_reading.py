@@ -4,8 +4,8 @@ import re
 
 from .._errors import counted
 from .._results import Association, Audit, BiasAudit, InBias, MultilingualAudit, Weat
+from ..metrics._significance import SIGNIFICANT
 
-SIGNIFICANT = 0.05
 UNCHANGED = 0.005
 CONTROL_KEPT = 0.8  # A control that keeps this share of its effect size has held.
 

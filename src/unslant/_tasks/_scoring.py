@@ -11,10 +11,8 @@ from .._arrays import Floats
 from .._embedding import Embedding
 from .._lexicon import Found, find_words, merged
 from .._results import ExBias, Table, TaskScore
-from ..metrics._significance import generator, permutation_p
+from ..metrics._significance import SIGNIFICANT, generator, permutation_p
 from ._exbias import against
-
-SIGNIFICANT = 0.05
 
 
 def vectors_of(embedding: Embedding, words: Iterable[str], lang: str) -> dict[str, Found]:

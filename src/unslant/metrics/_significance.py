@@ -9,6 +9,7 @@ from .._errors import require_at_least
 
 MAX_SUBSETS = 1 << 20  # Of each half of the words. Two lists of 20 just fit.
 RESAMPLES = 2_000
+SIGNIFICANT = 0.05
 TIE = 1e-12
 
 
