@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 LEXICON = tomllib.loads((Path(__file__).resolve().parents[1] / "src/unslant/_lexicon/en.toml").read_text())
+RAN_WORDS = 20
 
 
 def query(name: str) -> Any:
@@ -52,6 +53,65 @@ def p_value(source: str) -> dict[str, float]:
     start = time.perf_counter()
     result = WEAT().run_query(query("math"), model, calculate_p_value=True)
     return {"seconds": time.perf_counter() - start, "p": result["p_value"]}
+
+
+def methods(source: str) -> dict[str, float]:
+    """The seconds that each peer takes to fit and to change every row, with its imports done and the table read."""
+    import numpy as np
+    import torch
+    from concept_erasure import LeaceEraser
+    from gensim.models import KeyedVectors
+    from sklearn.svm import LinearSVC
+    from wefe import debias
+    from wefe.debias.repulsion_attraction_neutralization import RepulsionAttractionNeutralization
+    from wefe.word_embedding_model import WordEmbeddingModel
+
+    model = WordEmbeddingModel(KeyedVectors.load_word2vec_format(source, binary=True), "table")
+    gender, rows = LEXICON["bias"]["gender"], model.wv.vectors
+    pairs, kept = gender["fit"], [word for word in gender["protected"] if word in model]
+
+    def ends(count: int) -> tuple[Any, Any]:
+        order = np.argsort(rows @ (model["he"] - model["she"]) / np.linalg.norm(rows, axis=1))
+        return rows[np.r_[order[:count], order[-count:]]], np.repeat([0, 1], count)
+
+    def inlp() -> Any:
+        """No package offers it. This is its loop on scikit-learn's SVM, which its authors use."""
+        (chosen, labels), kept = ends(7500), np.eye(rows.shape[1])
+        for _ in range(35):
+            direction = LinearSVC(fit_intercept=False, dual=False).fit(chosen @ kept, labels).coef_
+            kept -= direction.T @ direction / (direction @ direction.T)
+        return rows @ kept
+
+    def leace() -> Any:
+        chosen, labels = map(torch.tensor, ends(2500))
+        return LeaceEraser.fit(chosen, labels)(torch.tensor(rows))
+
+    def hsr(words: list[str], alpha: float) -> Any:
+        return debias.HalfSiblingRegression().fit(model, words, alpha).transform(model)
+
+    few = [word for word in LEXICON["lists"]["professions"] if word in model][:RAN_WORDS]
+    jobs = {
+        "hard": lambda: debias.HardDebias().fit(model, pairs, pairs).transform(model, ignore=kept),
+        "double-hard": lambda: (
+            debias.DoubleHardDebias(n_words=500, n_components=20, pca_args={"n_components": 20})
+            .fit(model, pairs, ["he", "she"])
+            .transform(model, ignore=kept)
+        ),
+        "hsr": lambda: hsr(kept, 60),
+        "hsr-stopwords": lambda: hsr([word for word in LEXICON["lists"]["stop words"] if word in model], 50),
+        "ran": lambda: RepulsionAttractionNeutralization().fit(model, pairs).transform(model, target=few),
+        "inlp": inlp,
+        "leace": leace,
+    }
+    seconds = {}
+    for name, job in jobs.items():
+        timings = []
+        for _ in range(1 if name == "inlp" else 3):
+            start = time.perf_counter()
+            job()
+            timings.append(time.perf_counter() - start)
+        seconds[name] = min(timings) / (len(few) if name == "ran" else 1)
+    return seconds
 
 
 def train(corpus: str, out: str, *sizes: str) -> None:

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 import unslant
 from unslant._arrays import unit
-from unslant.metrics import inbias, rnd, rnsb, weat
+from unslant.metrics import direct_bias, ect, inbias, mac, ripa, rnd, rnsb, weat
 from unslant.metrics._significance import permutation_p
 
 
@@ -44,21 +44,38 @@ def test_weat_matches_the_reference(reference, golden):
 
 
 def test_rnd_matches_the_reference(reference, golden):
-    checked = [case for case in cases(reference, golden, "rnd") if case[0]["options"]["distance"] == "norm"]
-    assert len(checked) == 4
+    checked = list(cases(reference, golden, "rnd"))
+    assert len(checked) == 5
     for case, targets, attributes in checked:
-        assert rnd(*targets, *attributes) == pytest.approx(case["wefe"]["value"], abs=case["abs_tol"])
+        assert rnd(*targets, *attributes, distance=case["options"]["distance"]) == pytest.approx(
+            case["wefe"]["value"], abs=case["abs_tol"]
+        )
 
 
 def test_rnsb_matches_the_reference(reference, golden):
-    checked = [
-        case
-        for case in cases(reference, golden, "rnsb")
-        if case[0]["options"]["estimator_params"]["solver"] == "liblinear"
-    ]
-    assert len(checked) == 4
+    checked = list(cases(reference, golden, "rnsb"))
+    assert len(checked) == 5
     for case, targets, attributes in checked:
-        assert rnsb(np.vstack(targets), *attributes) == pytest.approx(case["wefe"]["value"], abs=case["abs_tol"])
+        free = case["options"]["estimator_params"]["solver"] != "liblinear"
+        value = rnsb(np.vstack(targets), *attributes, free_intercept=free)
+        assert value == pytest.approx(case["wefe"]["value"], abs=case["abs_tol"])
+
+
+@pytest.mark.parametrize(("metric", "count"), [(mac, 2), (ect, 3), (ripa, 2)])
+def test_mac_ect_and_ripa_match_the_reference(reference, golden, metric, count):
+    checked = list(cases(reference, golden, metric.__name__))
+    assert len(checked) == count
+    for case, targets, attributes in checked:
+        value = mac(np.vstack(targets), attributes) if metric is mac else metric(*targets, *attributes)
+        assert value == pytest.approx(case["wefe"]["value"], abs=case["abs_tol"])
+
+
+def test_ripa_and_direct_bias_by_hand():
+    he, she, nurse = [1, 0, 1], [-1, 0, 1], [-2, 2, 1]
+    assert ripa(he, she, nurse) == pytest.approx(-2)
+    assert direct_bias(he, she, nurse) == pytest.approx(2 / 3)
+    with pytest.raises(unslant.InputError, match="both words of each pair"):
+        ripa([he, he], she, nurse)
 
 
 @pytest.mark.parametrize(("count", "scale"), [(5, 1), (200, 0.1), (40, 30)])

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from . import debias, metrics
     from ._align import align
     from ._audit import audit
+    from ._compare import compare_methods
     from ._embedding import Embedding
     from ._formats import load, save
     from ._lexicon import Lexicon
@@ -26,6 +27,7 @@ __all__ = [
     "__version__",
     "align",
     "audit",
+    "compare_methods",
     "debias",
     "evaluate",
     "load",
@@ -41,6 +43,7 @@ _HOMES = {
     "Transform": "._transform",
     "align": "._align",
     "audit": "._audit",
+    "compare_methods": "._compare",
     "evaluate": "._tasks",
     "load": "._formats",
     "save": "._formats",

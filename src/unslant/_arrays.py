@@ -27,9 +27,10 @@ def unit(rows: ArrayLike) -> Floats:
     return wide / np.where(scale > 0, scale, 1)
 
 
-def unit32(rows: Rows) -> Rows:
+def unit32(rows: Floats) -> Rows:
     """The same in float32, for searches over many rows."""
-    return unit(rows).astype(np.float32)
+    scale = lengths(rows)[..., None]
+    return np.divide(rows, np.where(scale > 0, scale, 1), out=np.empty(rows.shape, np.float32), casting="same_kind")
 
 
 def cosines(first: ArrayLike, second: ArrayLike) -> Floats:

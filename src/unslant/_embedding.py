@@ -8,7 +8,7 @@ from typing import NoReturn, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Floats, Indices, Rows, first_non_finite, lengths, spans
+from ._arrays import Floats, Indices, Rows, first_non_finite, lengths, spans, unit32
 from ._errors import InputError, quoted, some, warn
 from ._parallel import in_order
 from ._results import Table
@@ -157,3 +157,12 @@ def assembled(vocabulary: Vocabulary, matrix: Rows, name: str, subwords: Subword
 def row_lengths(embedding: Embedding) -> Floats:
     blocks = spans(len(embedding), embedding.dim)
     return np.concatenate(list(in_order(lambda span: lengths(embedding._take(span)), blocks)))
+
+
+def cosines_with(embedding: Embedding, rows: Indices, directions: Floats) -> Rows:
+    """Rows × directions: the dot products of those rows, at length 1, with the directions as given."""
+    found = np.empty((len(rows), len(directions)), np.float32)
+    columns = np.ascontiguousarray(directions.T, dtype=np.float32)
+    for span in spans(len(rows), embedding.dim):
+        found[span] = unit32(embedding._take(rows[span])) @ columns
+    return found

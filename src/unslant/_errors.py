@@ -45,6 +45,11 @@ def require_at_least(name: str, value: int, least: int) -> None:
         raise InputError(f"{name} must be {least} or more, not {value}.")
 
 
+def require_positive(name: str, value: float) -> None:
+    if not 0 < value < 1e30:
+        raise InputError(f"{name} must be above 0 and below 1e+30, not {value:g}.")
+
+
 @contextmanager
 def explained(failure: str, way_out: str) -> Iterator[None]:
     """Any failure of another library as an InputError."""

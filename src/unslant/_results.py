@@ -1,8 +1,9 @@
 """Results as plain typed values. The terminal and JSON are two renderings of them."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, ClassVar
 
+from ._arrays import Rows
 from ._version import __version__
 
 FORMAT_VERSION = 1
@@ -13,12 +14,16 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON. The keys never depend on the outcome: what was not measured is None."""
-        values = asdict(self, dict_factory=_listed)  # type: ignore[call-overload]
-        return {"format_version": FORMAT_VERSION, "kind": self.kind, "unslant_version": __version__, **values}
+        return {"format_version": FORMAT_VERSION, "kind": self.kind, "unslant_version": __version__, **plain(self)}
 
 
-def _listed(items: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {key: list(value) if isinstance(value, tuple) else value for key, value in items}
+def plain(value: Any) -> Any:
+    """Dictionaries and lists, without the private fields."""
+    if is_dataclass(value):
+        return {part.name: plain(getattr(value, part.name)) for part in fields(value) if part.name[0] != "_"}
+    if isinstance(value, dict):
+        return {key: plain(part) for key, part in value.items()}
+    return list(map(plain, value)) if isinstance(value, list | tuple) else value
 
 
 @dataclass(frozen=True)
@@ -104,12 +109,80 @@ class Stability:
 
 
 @dataclass(frozen=True)
+class Closeness:
+    """Of the neutral words to the groups, on unit rows. ECT and RIPA are None with more than two groups."""
+
+    direct_bias: float
+    mac: float
+    ect: float | None
+    ripa: float | None
+    pairs: str  # "test", or "fit" where no test pair was found.
+
+
+@dataclass(frozen=True)
+class Leaning:
+    word: str
+    lean: float  # The mean cosine to the group's words, less that to the other groups'.
+    original: float | None  # The same in the original, if there is one.
+
+
+@dataclass(frozen=True, eq=False)
+class Ends:
+    """The words that lean most, as groups × words × dimensions. The report draws them, and JSON leaves them out."""
+
+    original: Rows | None
+    rows: Rows
+
+
+@dataclass(frozen=True)
+class Probe:
+    value: float  # An accuracy, or a correlation.
+    interval: tuple[float, float]
+    chance: float
+
+
+@dataclass(frozen=True)
+class Probing:
+    """What probes recover of one way to label the words, in the original and in the changed table."""
+
+    words: int
+    before: dict[str, Probe]
+    after: dict[str, Probe]
+    best_before: float  # An accuracy below chance counts as that far above.
+    best_after: float
+    neighbours_before: Probe | None
+    neighbours_after: Probe | None
+
+
+@dataclass(frozen=True)
+class Hidden:
+    """If `skipped` gives a reason, the rest is None."""
+
+    verdict: str | None  # "removed", "reduced", "only hidden" or "unchanged".
+    fit: Probing | None  # With labels from the fit pairs.
+    test: Probing | None  # With labels from the test pairs, which no method sees.
+    skipped: str | None
+
+    @property
+    def probings(self) -> list[Probing]:
+        return [own for own in (self.fit, self.test) if own]
+
+    @property
+    def best(self) -> float | None:
+        return max((own.best_after for own in self.probings), default=None)
+
+
+@dataclass(frozen=True)
 class BiasAudit:
     groups: list[str]
     inbias: InBias | None  # None where the lexicon has no test pairs or no neutral words.
     inbias_of_forms: InBias | None  # Of occupations that have a form for each group.
     stability: Stability | None  # None in the audit of a changed copy.
     tests: dict[str, Association]
+    closeness: Closeness | None
+    leaning: dict[str, list[Leaning]]  # By group. With an original, the words that leaned most there.
+    hidden: Hidden | None  # None unless there is an original, and the lexicon has fit pairs.
+    _ends: Ends | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -219,6 +292,33 @@ class Debiasing(Result):
     transform: str | None
     before: Audit | MultilingualAudit | None  # None with --no-audit.
     after: Audit | MultilingualAudit | None
+
+
+@dataclass(frozen=True)
+class MethodScore:
+    """One method's row in a comparison. If `skipped` gives a reason, the figures are None."""
+
+    method: str
+    inbias: float | None = None
+    effect_size: float | None = None  # The mean of the tests' absolute effect sizes.
+    probe: float | None = None  # The best accuracy of any probe, with either labels.
+    verdict: str | None = None
+    neighbour_overlap: float | None = None
+    similarity: dict[str, float] = field(default_factory=dict)
+    seconds: float | None = None  # To fit, and to transform every row.
+    unbeaten: bool = False
+    skipped: str | None = None
+    fits: list[Fit] = field(default_factory=list)
+    audit: Audit | None = None
+
+
+@dataclass(frozen=True)
+class MethodComparison(Result):
+    kind: ClassVar = "method-comparison"
+    source: Table
+    bias: str
+    original: MethodScore
+    results: list[MethodScore]
 
 
 @dataclass(frozen=True)

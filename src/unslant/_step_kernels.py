@@ -11,10 +11,12 @@ from ._jit import kernel, vector_kernel
 
 @vector_kernel
 def add_low_rank(rows: Rows, read: Rows, write: Rows, shift: Rows) -> Rows:
-    """rows + (rows @ read.T) @ write + shift"""
-    out = np.empty(rows.shape, np.float32)
+    """rows + (rows @ read.T) @ write + shift. A zero row is padding, and stays."""
+    out = np.zeros(rows.shape, np.float32)
     count, dim = rows.shape
     for i in range(count):
+        if not rows[i].any():
+            continue
         for column in range(dim):
             out[i, column] = rows[i, column] + shift[column]
         for j in range(len(read)):

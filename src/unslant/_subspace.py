@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ._arrays import Floats, unit
+from ._arrays import Floats, Indices, unit
 
 Components: TypeAlias = Callable[[Floats], Floats]  # From differences to an orthonormal basis, best first.
 
@@ -26,6 +26,11 @@ def differences(tuples: Floats) -> Floats:
 def flat(offsets: Sequence[Floats]) -> Floats:
     """The offsets of several languages, one a row."""
     return np.vstack([own.reshape(-1, own.shape[-1]) for own in offsets])
+
+
+def contrasts(means: Floats) -> Floats:
+    """From the mean offset of each group to the directions of leaning: one for two groups, else one for each."""
+    return unit(means[:1] if len(means) == 2 else means)
 
 
 def principal(rows: Floats) -> Floats:
@@ -99,3 +104,17 @@ def oriented(basis: Floats, offsets: Sequence[Floats]) -> Floats:
     """Signs chosen so that the first group is on the positive side."""
     first = np.sum([own[:, 0].sum(axis=0) for own in offsets], axis=0)
     return basis * np.where(basis @ first < 0, -1, 1)[:, None]
+
+
+def ends(leans: Floats, most: int) -> Indices:
+    """Groups × words: those that lean most to each group, first. `leans` is words × groups. No word is in two."""
+    favourites = (leans - np.median(leans, axis=0)).argmax(axis=1) if len(leans) else np.empty(0)
+    chosen = [np.flatnonzero(favourites == group) for group in range(leans.shape[1])]
+    count = min(most, *map(len, chosen))
+    return np.stack([own[np.argsort(-leans[own, group], kind="stable")[:count]] for group, own in enumerate(chosen)])
+
+
+def power(symmetric: Floats, exponent: float) -> Floats:
+    """Of a symmetric matrix, or of the nearest one that is positive definite."""
+    values, axes = np.linalg.eigh(symmetric)
+    return np.asarray((axes * np.maximum(values, 1e-14 * values[-1]) ** exponent) @ axes.T)

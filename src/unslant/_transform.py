@@ -1,5 +1,6 @@
 """A fitted change to word vectors: a list of steps that can be applied, composed, saved and loaded."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from functools import partial
@@ -14,7 +15,7 @@ from ._embedding import Embedding, Mapped
 from ._errors import InputError, quoted
 from ._output import Outputs, PathLike, as_path
 from ._results import Fit
-from ._steps import STEPS, Noise, Step
+from ._steps import STEPS, Step, Words, affine_part, needs_words
 from ._stored import metadata, open_stored
 
 FORMAT_VERSION = 1
@@ -46,7 +47,8 @@ class Transform:
     ) -> Embedding | dict[str, Embedding] | Rows:
         """The transformed vectors. The input is not changed.
 
-        Noise needs each row's word, and differs by language: `lang` defaults to the one it was fitted with.
+        Noise, and methods that spare some words, need each row's word. Noise differs by language too: `lang` defaults
+        to the one it was fitted with.
         """
         if isinstance(vectors, Mapping):
             return {code: self(embedding, lang=code) for code, embedding in vectors.items()}
@@ -58,7 +60,7 @@ class Transform:
         array = np.array(vectors, dtype=np.float32, order="C", ndmin=1)
         self._require_dim(array.shape[-1], "the array")
         rows = array.reshape(-1, self.dim)
-        if words is None and any(isinstance(step, Noise) for step in self._steps):
+        if words is None and any(map(needs_words, self._steps)):
             raise InputError("This transform depends on each row's word. Call it with words=[...], or on an Embedding.")
         if words is not None and len(words) != len(rows):
             raise InputError(f"The array has {len(rows):,} rows and {len(words):,} words. Give one word for each row.")
@@ -81,9 +83,7 @@ class Transform:
             raise InputError(f"There is no file {path}. Check the name; --save-transform writes a transform.")
         with open_stored(file, str(path), "transform", FORMAT_VERSION) as (description, tensors):
             dim = int(description["dim"])
-            for kind in {step["kind"] for step in description["steps"]} - STEPS.keys():
-                raise InputError(f"{path} has a step of the kind {kind!r}, which this unslant lacks. Upgrade it.")
-            steps = [_loaded(number, step, tensors) for number, step in enumerate(description["steps"])]
+            steps = [_loaded(str(number), step, tensors, path) for number, step in enumerate(description["steps"])]
             if not all(step.fits(dim) for step in steps):
                 raise ValueError("a step has the wrong size")
             return Transform(dim, steps, [Fit.from_dict(fit) for fit in description["fits"]])
@@ -108,25 +108,45 @@ class Transform:
         return rows
 
     def _apply_affine(self, rows: Rows) -> Rows:
-        return Transform(self.dim, [step for step in self._steps if step.is_affine])._apply((), rows, lang=None)
+        return Transform(self.dim, list(affine_part(self._steps)))._apply((), rows, lang=None)
 
     def _to_bytes(self) -> bytes:
-        steps, tensors = [], {}
-        for number, step in enumerate(self._steps):
-            steps.append({"kind": step.kind})
-            for name, value in asdict(step).items():
-                if isinstance(value, np.ndarray):
-                    tensors[f"{number}.{name}"] = np.ascontiguousarray(value)
-                else:
-                    steps[-1][name] = value
+        tensors: dict[str, Any] = {}
+        steps = [_stored(str(number), step, tensors) for number, step in enumerate(self._steps)]
         described = metadata("transform", FORMAT_VERSION, dim=self.dim, steps=steps, fits=list(map(asdict, self.fits)))
         return safetensors.numpy.save(tensors, described)
 
 
-def _loaded(number: int, described: dict[str, Any], tensors: Any) -> Step:
-    step = STEPS[described["kind"]]
-    parts = {
-        name: described[name] if kind is not Rows else tensors.get_tensor(f"{number}.{name}").astype(np.float32)
-        for name, kind in ((field.name, field.type) for field in fields(step))
-    }
-    return step(**parts)
+def _stored(place: str, step: Step, tensors: dict[str, Any]) -> dict[str, Any]:
+    """The step's description. Its arrays go into `tensors`, and so do its words, since the header's size is capped."""
+    described: dict[str, Any] = {"kind": step.kind}
+    for field in fields(step):
+        value, name = getattr(step, field.name), f"{place}.{field.name}"
+        if field.type is Rows:
+            tensors[name] = np.ascontiguousarray(value)
+        elif field.type is Words:
+            tensors[name] = np.frombuffer(json.dumps(value).encode(), np.uint8)
+        elif field.name == "steps":
+            described["steps"] = [_stored(f"{name}.{number}", inner, tensors) for number, inner in enumerate(value)]
+        else:
+            described[field.name] = _stored(name, value, tensors) if field.name == "step" else value
+    return described
+
+
+def _loaded(place: str, described: dict[str, Any], tensors: Any, path: PathLike) -> Step:
+    if (kind := described["kind"]) not in STEPS:
+        raise InputError(f"{path} has a step of the kind {kind!r}, which this unslant lacks. Upgrade it.")
+    parts: dict[str, Any] = {}
+    for field in fields(STEPS[kind]):
+        name = f"{place}.{field.name}"
+        if field.type is Rows:
+            parts[field.name] = tensors.get_tensor(name).astype(np.float32)
+        elif field.type is Words:
+            parts[field.name] = tuple(map(str, json.loads(tensors.get_tensor(name).tobytes())))
+        elif field.name == "steps":
+            inner = enumerate(described["steps"])
+            parts["steps"] = tuple(_loaded(f"{name}.{number}", step, tensors, path) for number, step in inner)
+        else:
+            value = described[field.name]
+            parts[field.name] = _loaded(name, value, tensors, path) if field.name == "step" else value
+    return STEPS[kind](**parts)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import count
 from typing import Literal, TypeAlias
@@ -73,7 +73,7 @@ class Vocabulary:
     def search(self, word: str, lang: str | None) -> tuple[int, MatchKind] | None:
         """The row of the strictest match, and the earliest row among equals."""
         # In a token table, "he" is the end of "ache" and "▁he" is the word, so marked spellings come first.
-        prefixes = [*self._word_starts, *([f"/c/{lang}/"] if lang else [])]
+        prefixes = self._prefixes(lang)
         for prefix in prefixes:
             if prefix + word in self.rows:
                 return self.rows[prefix + word], "marked"
@@ -86,6 +86,22 @@ class Vocabulary:
                         if rule(self.words[row]) == rule(spelling):
                             return row, kind
         return None
+
+    def spellings(self, word: str, lang: str | None) -> list[int]:
+        """The row that `search` finds; and for a word in lower case, those of its other cases, as He is of he."""
+        if word != word.lower():  # Ms is not ms.
+            return [found[0]] if (found := self.search(word, lang)) else []
+        spelt = [prefix + word for prefix in ["", *self._prefixes(lang)]]
+        return [row for one in spelt for row in self._alike(one) if loosest(self.words[row]) == loosest(one)]
+
+    def rows_in(self, lang: str) -> Iterable[int]:
+        """The rows of one language, if the words say theirs, and otherwise all."""
+        if not self.prefix_hint():
+            return range(len(self.words))
+        return (row for row, word in enumerate(self.words) if word.startswith(f"/c/{lang}/"))
+
+    def _prefixes(self, lang: str | None) -> list[str]:
+        return [*self._word_starts, *([f"/c/{lang}/"] if lang else [])]
 
     def prefix_hint(self) -> str | None:
         if prefix := CONCEPTNET_PREFIX.match(self.words[0]):

@@ -24,7 +24,9 @@ from .._subspace import DEFAULT_K
 from .._tasks import utility
 from ..metrics._significance import generator
 from ._association import association
+from ._hidden import hidden
 from ._inbias import inbias
+from ._leaning import closeness, leaning
 from ._overall import overall
 from ._subspaces import similarity, stability
 
@@ -73,8 +75,9 @@ def audit(
 
     `lexicon` is a language code, a path or a Lexicon, and by default English. Several languages in one space are a
     mapping from code to embedding, or one embedding with a list of lexicons. With the `original` that the embedding
-    was made from, the result says how much of its geometry is left. Without, it says how much the choice of fit pairs
-    matters to projecting out `k` directions. `weighted` weights the overall figures by the length of the word lists.
+    was made from, the result says whether each bias was removed or only hidden, and how much geometry is left.
+    Without, it says how much the choice of fit pairs matters to projecting out `k` directions. `weighted` weights
+    the overall figures by the length of the word lists.
     """
     require_at_least("k", k, 1)
     given = languages(embedding, lexicon)
@@ -101,6 +104,7 @@ def _audit_one(language: Language, original: Embedding | None, settings: _Settin
     kinds = [lexicon.biases[name] for name in settings.kinds if name in lexicon.biases]
 
     def measured(kind: Bias) -> BiasAudit:
+        listing, ends = leaning(language, kind, original)
         return BiasAudit(
             groups=list(kind.groups),
             inbias=inbias([language], kind.name, seed),
@@ -109,6 +113,10 @@ def _audit_one(language: Language, original: Embedding | None, settings: _Settin
             tests={
                 name: association(embedding, test, language.code, kind.fit, seed) for name, test in kind.tests.items()
             },
+            closeness=closeness(language, kind),
+            leaning=listing,
+            hidden=hidden(language, kind, original, seed) if original else None,
+            _ends=ends,
         )
 
     biases = {kind.name: measured(kind) for kind in kinds}

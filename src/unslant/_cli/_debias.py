@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from .._errors import InputError
 from ._console import show
-from ._methods import METHOD, Method
+from ._methods import CHOICE, Choice
 from ._options import MEASURING, READING, SEVERAL, SHOWING, SOURCE, WRITING, Measuring, Reading, Showing, Writing
 
 
@@ -25,7 +25,7 @@ def debias(
     ],
     save_transform: Annotated[str | None, Parameter(help="Also save the transform, for `unslant apply`.")] = None,
     no_audit: Annotated[bool, Parameter(help="Do not measure before and after.")] = False,
-    method: Method = METHOD,
+    choice: Choice = CHOICE,
     measuring: Measuring = MEASURING,
     reading: Reading = READING,
     writing: Writing = WRITING,
@@ -51,8 +51,8 @@ def debias(
     in_folder = len(space.sources) > 1 or ("" not in space.sources and names_a_folder)
     paths = {code: Target.name_in(output, code, writing.format) if in_folder else output for code in space.sources}
     targets = {code: Target.of(path, writing.format, writing.digits) for code, path in paths.items()}
-    method.check()
-    lexicons = [] if no_audit and not method.uses_words else space.lexicons()
+    method = choice.checked()
+    lexicons = [] if no_audit and not method.takes("lexicon") else space.lexicons()
     kinds = method.kinds(lexicons, measuring.bias) if lexicons else []
     limits = [Limit.parse(given, lexicons) for given in measuring.fail_above or []]
 
@@ -78,7 +78,7 @@ def debias(
         before = after = None
         if not no_audit:
             measure = partial(audit, lexicon=lexicons, bias=kinds, weighted=measuring.weighted, seed=measuring.seed)
-            k = method.k or DEFAULT_K
+            k = choice.k if choice.k and method.name == "project" else DEFAULT_K
             before, after = measure(tables, k=k), measure(fair, k=k, original=tables)
         failed = failures(limits, [after] if after else [])
         written = [write(table, files[code], targets[code]) for code, table in by_language(fair).items()]

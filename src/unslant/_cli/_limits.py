@@ -32,7 +32,7 @@ class Limit:
             raise InputError(
                 f"--fail-above {given} is not METRIC=X with X of 0 or more. Write it like effect_size=0.8."
             )
-        metrics = [*TEST_METRICS, "inbias", "drift"]
+        metrics = [*TEST_METRICS, "inbias", "probe", "drift"]
         kinds = [kind for lexicon in lexicons for kind in lexicon.biases.values()]
         names = [
             *(lexicon.language for lexicon in lexicons),
@@ -58,7 +58,7 @@ def failures(limits: list[Limit], audits: list[Audit | MultilingualAudit]) -> li
             if not figures:  # Passing here would let an empty or wrong table through.
                 raise InputError(
                     f"--fail-above {limit.given} covers no figure that was measured on {source}. "
-                    "See which words are missing; drift needs an original to compare with."
+                    "See which words are missing; probe and drift need an original to compare with."
                 )
             name, worst = max(figures.items(), key=lambda item: item[1])
             if worst > limit.most:
@@ -83,6 +83,8 @@ def _figures_of_language(audit: Audit) -> Iterator[tuple[tuple[str, ...], float 
     for kind, bias in audit.biases.items():
         if bias.inbias:
             yield (kind, "inbias"), bias.inbias.value
+        if bias.hidden:
+            yield (kind, "probe"), bias.hidden.best
         for test in bias.tests.values():
             if test.weat and test.rnd:
                 values = test.weat.effect_size, test.weat.score, max(map(abs, test.rnd.values())), test.rnsb

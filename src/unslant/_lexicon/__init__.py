@@ -13,8 +13,10 @@ from ._languages import (
     tables_of,
 )
 from ._lexicon import Bias, Lexicon, Test
+from ._rest import FREQUENT, rows_of, rows_without
 
 __all__ = [
+    "FREQUENT",
     "Bias",
     "Embeddings",
     "Found",
@@ -30,5 +32,7 @@ __all__ = [
     "languages",
     "lexicons",
     "merged",
+    "rows_of",
+    "rows_without",
     "tables_of",
 ]

@@ -53,6 +53,14 @@ class Bias:
     neutral: dict[str, WordList]
     protected: tuple[str, ...]
     tests: dict[str, Test]
+    equalise: Tuples = ()  # What `hard` makes equidistant, if not `fit`.
+    names: tuple[WordList, ...] = ()  # A list for each group, of words that go with it but do not define it.
+
+    @property
+    def defining_words(self) -> list[str]:
+        """The words that belong to a group by their meaning."""
+        tuples = (*self.fit, *self.test, *self.equalise)
+        return list(dict.fromkeys([*self.protected, *(word for words in tuples for word in words)]))
 
     @property
     def neutral_words(self) -> list[str]:
@@ -68,6 +76,7 @@ class Lexicon:
     version: str
     biases: dict[str, Bias]
     controls: dict[str, Test]
+    stop_words: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Lexicon {self.name!r}: {', '.join(self.biases)}>"

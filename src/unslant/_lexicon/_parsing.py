@@ -38,7 +38,7 @@ class _Parser:
         self._lists: dict[str, WordList] = {}
 
     def lexicon(self, name: str, document: Any) -> Lexicon:
-        top = self._table(document, "the top", "format_version language version source lists bias control")
+        top = self._table(document, "the top", "format_version language version source stop_words lists bias control")
         if "language" not in top:
             self._fail("the top", 'there is no language. Add a line such as language = "en" above the first table.')
         for key, value in self._table(top.get("lists", {}), "lists").items():
@@ -50,18 +50,20 @@ class _Parser:
         if not biases:
             self._fail("the top", "there is no kind of bias. Add a table such as [bias.gender].")
         language = self._text(top["language"], "language").lower()
-        return Lexicon(
-            name, language, str(top.get("version", "")), biases, self._tests(top.get("control", {}), "control")
-        )
+        controls = self._tests(top.get("control", {}), "control")
+        stop_words = self._words(top.get("stop_words", []), "stop_words", "stop_words").words
+        return Lexicon(name, language, str(top.get("version", "")), biases, controls, stop_words)
 
     def _bias(self, value: Any, place: str, name: str) -> Bias:
-        table = self._table(value, place, "source groups fit test forms neutral protected association")
+        table = self._table(value, place, "source groups fit test forms equalise names neutral protected association")
         groups = tuple(self._texts(table.get("groups", []), f"{place}.groups"))
-        if len(groups) < 2 and table.keys() & {"fit", "test", "forms"}:
+        if len(groups) < 2 and table.keys() & {"fit", "test", "forms", "equalise", "names"}:
             self._fail(place, 'its tuples need two or more groups. Add a line such as groups = ["male", "female"].')
-        fit, test, forms = (
-            self._tuples(table.get(key, []), f"{place}.{key}", groups) for key in ("fit", "test", "forms")
+        fit, test, forms, equalise = (
+            self._tuples(table.get(key, []), f"{place}.{key}", groups) for key in ("fit", "test", "forms", "equalise")
         )
+        if not isinstance(names := table.get("names", []), list) or len(names) not in (0, len(groups)):
+            self._fail(f"{place}.names", f"it needs one list for each of {', '.join(groups)}, in that order.")
 
         fitted = {loosest(word) for words in fit for word in words}
         if leaks := [words for words in test if fitted.intersection(map(loosest, words))]:
@@ -90,6 +92,10 @@ class _Parser:
             neutral=by_list,
             protected=self._words(table.get("protected", []), f"{place}.protected", "protected").words,
             tests=self._tests(table.get("association", {}), f"{place}.association"),
+            equalise=equalise,
+            names=tuple(
+                self._words(words, f"{place}.names", group) for words, group in zip(names, groups, strict=False)
+            ),
         )
 
     def _tests(self, value: Any, place: str) -> dict[str, Test]:

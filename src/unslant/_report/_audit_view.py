@@ -7,6 +7,7 @@ from rich.text import Text
 
 from .._errors import counted
 from .._results import Association, Audit, InBias, Stability
+from ._hidden_view import closeness_table, hidden_rows, leaning_lines, probe_table
 from ._layout import Table, account, figure, line
 from ._reading import above_floor, changes, findings, strength
 
@@ -25,6 +26,7 @@ def alone(audit: Audit, *, verbose: bool) -> Iterator[RenderableType]:
     yield Table(["", "Effect size", "95% interval", "p", ""], rows, left=(0, 4))
     yield ""
     yield from map(line, findings(audit))
+    yield from leaning_lines(audit, verbose=verbose)
     yield ""
     yield from _notes([audit], [""], verbose=verbose)
 
@@ -38,6 +40,7 @@ def side_by_side(audits: Sequence[Audit], labels: Sequence[str], *, verbose: boo
             rows.append([f"  {tests[0].name}{' *' if tests[0].fitted else ''}", *cells])
         for name in sections[0][2]:
             rows.append([f"  {name}", *(cell for _, _, own in sections for cell in _inbias_cells(own[name])[::3])])
+        rows += hidden_rows([bias.hidden for audit in audits[1:] if (bias := audit.biases.get(sections[0][0]))])
 
     kept = [audit.utility for audit in audits[1:] if audit.utility]
     rows.append([line("utility", "bold")])
@@ -104,6 +107,9 @@ def _notes(audits: Sequence[Audit], labels: Sequence[str], *, verbose: bool) -> 
         for audit, label in zip(audits, labels, strict=True):
             yield ""
             yield _details(audit, label)
+            yield from ["", closeness_table(audit.biases, label)]
+            for name, bias in audit.biases.items():
+                yield from ["", probe_table(name, bias.hidden)] if bias.hidden and bias.hidden.fit else []
 
 
 def stability_note(kinds: dict[str, Stability | None], *, verbose: bool) -> Iterator[Text]:

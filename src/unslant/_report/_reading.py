@@ -3,9 +3,10 @@
 import re
 
 from .._errors import counted
-from .._results import Association, Audit, BiasAudit, InBias, MultilingualAudit, Weat
+from .._results import Association, Audit, BiasAudit, Hidden, InBias, MethodComparison, MultilingualAudit, Weat
 from ..metrics._significance import SIGNIFICANT
 
+PROBES = {"linear": "linear", "rbf": "RBF SVM", "nearest": "nearest neighbours", "clusters": "k-means"}
 UNCHANGED = 0.005
 CONTROL_KEPT = 0.8  # A control that keeps this share of its effect size has held.
 
@@ -40,7 +41,46 @@ def changes(before: Audit, after: Audit) -> list[str]:
     ]
     if set(before.missing) != set(after.missing):
         sentences.append("The two tables lack different words, so part of any change may come from that.")
-    return (sentences or findings(after)) + _cost(before, after)
+    return sentences or findings(after)
+
+
+def verdicts(before: Audit | MultilingualAudit, after: Audit | MultilingualAudit) -> list[str]:
+    """Whether each bias was removed, and at what cost."""
+    if isinstance(before, MultilingualAudit) and isinstance(after, MultilingualAudit):
+        return [
+            f"{code}: {sentence}"
+            for code, own in after.languages.items()
+            for sentence in verdicts(before.languages[code], own)
+        ]
+    assert isinstance(before, Audit)
+    assert isinstance(after, Audit)
+    tried = [(name, bias.hidden) for name, bias in after.biases.items() if bias.hidden]
+    reached = [(name, hidden) for name, hidden in tried if hidden.verdict]
+    return [_verdict(name, hidden) for name, hidden in reached or tried[:1]] + _cost(before, after)
+
+
+def best_methods(result: MethodComparison) -> list[str]:
+    ran = [own for own in result.results if not own.skipped]
+    sentences = []
+    if probed := [(own.probe, own) for own in ran if own.probe is not None]:
+        probe, best = min(probed, key=lambda pair: pair[0])
+        hiding = [own.method for own in ran if own.verdict == "only hidden"]
+        sentences.append(
+            f"{best.method} leaves the least for a probe to find ({probe:.0%} right), "
+            f"and words keep {best.neighbour_overlap:.0%} of their nearest neighbours."
+        )
+        sentences += [f"Bias was only hidden by {', '.join(hiding)}."] if hiding else []
+    return [*sentences, f"Unbeaten: {', '.join(own.method for own in ran if own.unbeaten)}."]
+
+
+def _verdict(name: str, hidden: Hidden) -> str:
+    if not hidden.fit:
+        return f"No verdict on {name}: {hidden.skipped}."
+    still = "" if hidden.verdict == "removed" else "still "
+    return (
+        f"Verdict on {name}: {hidden.verdict}. A classifier {still}tells which way a word leaned {hidden.best:.0%} of "
+        f"the time, where guessing gives {hidden.fit.after['linear'].chance:.0%}."
+    )
 
 
 def across_languages(before: MultilingualAudit, after: MultilingualAudit) -> list[str]:

@@ -15,6 +15,7 @@ from .._results import (
     Debiasing,
     Evaluation,
     Info,
+    MethodComparison,
     MultilingualAudit,
     Result,
     Training,
@@ -22,8 +23,10 @@ from .._results import (
 )
 from ._audit_view import alone, side_by_side
 from ._evaluation_view import evaluation
+from ._hidden_view import methods
 from ._languages_view import languages
 from ._layout import Table, account, figure, line
+from ._reading import verdicts
 
 
 def render(result: Result, *, verbose: bool) -> RenderableType:
@@ -143,6 +146,11 @@ def _(result: Evaluation, verbose: bool) -> Iterator[RenderableType]:
     return evaluation(result, verbose=verbose)
 
 
+@_parts.register
+def _(result: MethodComparison, verbose: bool) -> Iterator[RenderableType]:
+    return methods(result, verbose=verbose)
+
+
 def _wrote(outputs: list[Written], transform: str | None) -> Iterator[RenderableType]:
     for output in outputs:
         yield line(f"Wrote {output.path}: {output.words:,} words × {output.dim}, {output.format} format.", "bold")
@@ -160,5 +168,11 @@ def _compared(
     audits: Sequence[Audit | MultilingualAudit], labels: list[str], verbose: bool
 ) -> Iterator[RenderableType]:
     if single := [audit for audit in audits if isinstance(audit, Audit)]:
-        return side_by_side(single, labels, verbose=verbose)
-    return languages([audit for audit in audits if isinstance(audit, MultilingualAudit)], labels, verbose=verbose)
+        yield from side_by_side(single, labels, verbose=verbose)
+    else:
+        yield from languages([one for one in audits if isinstance(one, MultilingualAudit)], labels, verbose=verbose)
+    yield ""
+    for audit, label in zip(audits[1:], labels[1:], strict=True):
+        yield from (
+            line(f"{label}. {text}" if len(audits) > 2 else text, "bold") for text in verdicts(audits[0], audit)
+        )

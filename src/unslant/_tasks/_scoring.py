@@ -7,11 +7,10 @@ from math import comb
 
 import numpy as np
 
-from .._arrays import Floats
 from .._embedding import Embedding
 from .._lexicon import Found, find_words, merged
 from .._results import ExBias, Table, TaskScore
-from ..metrics._significance import SIGNIFICANT, generator, permutation_p
+from ..metrics._significance import SIGNIFICANT, centred_ranks, generator, permutation_p
 from ._exbias import against
 
 
@@ -66,8 +65,3 @@ def compared(result: TaskScore, baseline: TaskScore) -> TaskScore:
 def rank_sum_p(first: Sequence[float], second: Sequence[float]) -> float:
     own, other = np.split(centred_ranks(np.array([*first, *second])), [len(first)])
     return min(1.0, 2 * min(permutation_p(sign * own, sign * other, 100_000, generator(0))[0] for sign in (1, -1)))
-
-
-def centred_ranks(values: Floats) -> Floats:
-    _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(sizes) - sizes / 2)[groups] - len(values) / 2)  # Ties share their mean rank.

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from .._arrays import Floats, unit
+from .._arrays import unit
 from .._embedding import Embedding
 from .._errors import InputError, quoted
 from .._results import TaskScore
 from .._textfile import MAX_TITLE_LINES, Line, as_number, read_lines, warn_of_heading
-from ._scoring import centred_ranks, task_score, vectors_of
+from ..metrics._significance import spearman
+from ._scoring import task_score, vectors_of
 
 MIN_PAIRS = 3
 HEADER = re.compile(r"\b(word|term|w)[ _]?[1a]\b|score|sim|human|mean|rating", re.IGNORECASE)
@@ -68,8 +69,3 @@ def score(embedding: Embedding, pairs: list[Pair], lang: str, path: Path) -> Tas
     cosines = np.array([unit(matches[pair.first].rows[0]) @ unit(matches[pair.second].rows[0]) for pair in covered])
     correlation = spearman(cosines.round(12), np.array([pair.score for pair in covered]))
     return task_score(embedding._table, [correlation], len(covered), len(pairs), matches=matches.values())
-
-
-def spearman(first: Floats, second: Floats) -> float:
-    """0 where either side is constant, and so predicts nothing."""
-    return float(unit(centred_ranks(first)) @ unit(centred_ranks(second)))

@@ -1,7 +1,28 @@
 """Methods that remove bias. Each takes an embedding and gives a Transform."""
 
+from ._double_hard import double_hard
+from ._erase import erase
 from ._gaussian import gaussian
+from ._hard import hard
+from ._hsr import hsr, hsr_stopwords
+from ._inlp import inlp
+from ._leace import leace
 from ._project import project
 from ._quantize import quantize
+from ._ran import ran
+from ._soft import soft
 
-__all__ = ["gaussian", "project", "quantize"]
+__all__ = [
+    "double_hard",
+    "erase",
+    "gaussian",
+    "hard",
+    "hsr",
+    "hsr_stopwords",
+    "inlp",
+    "leace",
+    "project",
+    "quantize",
+    "ran",
+    "soft",
+]

@@ -1,14 +1,33 @@
 """What the methods that use word lists share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
-from .._arrays import Floats
-from .._errors import InputError, counted, some
-from .._lexicon import Bias, Found, Kinds, Language, Lexicon, find_tuples, kinds_of_bias, merged
+import numpy as np
+
+from .._arrays import Floats, Indices, Rows, spans, unit
+from .._embedding import Embedding, cosines_with
+from .._errors import InputError, counted, require_at_least, some
+from .._lexicon import (
+    Bias,
+    Embeddings,
+    Found,
+    Kinds,
+    Language,
+    Lexicon,
+    Lexicons,
+    check_aligned,
+    find_tuples,
+    kinds_of_bias,
+    languages,
+    merged,
+    rows_without,
+)
 from .._results import Fit
-from .._subspace import differences
+from .._subspace import differences, ends, flat, principal
+from .._transform import Transform
 
 
 @dataclass(frozen=True)
@@ -22,6 +41,10 @@ class Pairs:
     @property
     def offsets(self) -> Floats:
         return differences(self.found.rows)
+
+    def tag(self, every: Sequence["Pairs"]) -> str:
+        """The language, if other tables were fitted with this one and so may share a spelling."""
+        return self.language.code if any(own.language.embedding is not self.language.embedding for own in every) else ""
 
 
 def fitted_kinds(lexicons: Sequence[Lexicon], bias: Kinds) -> list[str]:
@@ -51,20 +74,86 @@ def pairs_of(languages: Sequence[Language], name: str) -> list[Pairs]:
     return pairs
 
 
+def each_kind(
+    embedding: Embeddings, lexicon: Lexicons, bias: Kinds, fit: Callable[[list[Pairs]], Transform]
+) -> Transform:
+    """Fit one kind of bias after another, each on what those before it leave."""
+    given = languages(embedding, lexicon)
+    check_aligned(given)
+    transforms = []
+    for name in fitted_kinds([one.lexicon for one in given], bias):
+        transforms.append(transform := fit(pairs_of(given, name)))
+        changed = {one.embedding: transform(one.embedding, lang=one.code) for one in given}
+        given = [Language(changed[one.embedding], one.lexicon) for one in given]
+    return reduce(Transform.then, transforms)
+
+
+def main_directions(offsets: Sequence[Floats], k: int | None, pairs: Sequence[Pairs]) -> Floats:
+    """By default one fewer than there are groups."""
+    require_at_least("k", 1 if k is None else k, 1)
+    basis = principal(flat(offsets))[: k or offsets[0].shape[1] - 1]
+    require_directions(basis, k, pairs)
+    if len(basis) >= basis.shape[1]:
+        raise InputError(f"Removing {len(basis)} directions would leave nothing of the vectors. Lower k.")
+    return basis
+
+
+def require_directions(basis: Floats, k: int | None, pairs: Sequence[Pairs]) -> None:
+    if len(basis) < (k or 1):
+        raise InputError(
+            f"k={k or 1} needs {counted(k or 1, 'direction')}, but the {described(pairs)} for {pairs[0].kind.name} "
+            f"found in {pairs[0].language.embedding.name} give {len(basis)}. Lower k, or add pairs to the lexicon."
+        )
+
+
+def most_leaning(pairs: Sequence[Pairs], most: int, towards: Floats | None = None) -> tuple[list[str], Rows]:
+    """The frequent neutral words at each end of the pairs' direction, and their rows: groups × words × dimensions.
+
+    Languages take equal shares, and none gives over half of its words.
+    """
+    if towards is None:
+        towards = unit(np.concatenate([own.offsets for own in pairs]).mean(axis=0))
+    words, parts = [], []
+    for own in pairs:
+        table, rows = own.language.embedding, rows_without(own.language, own.kind.defining_words)
+        count = min(-(-most // len(pairs)), len(rows) // (2 * len(towards)))
+        chosen = rows[ends(cosines_with(table, rows, towards), count)]
+        if not chosen.size:
+            raise InputError(f"{table.name} has too few neutral words to learn from. Use --method project.")
+        words += [table.words[row] for row in chosen.flat]
+        parts.append(table._take(chosen.ravel()).reshape(*chosen.shape, -1))
+    return words, np.concatenate(parts, axis=1)
+
+
+def moments(parts: Sequence[tuple[Embedding, Indices]], *, at_unit: bool = False) -> tuple[Floats, Floats]:
+    """The mean of those rows of the tables, and the mean of their outer products."""
+    dim, count = parts[0][0].dim, max(1, sum(len(rows) for _, rows in parts))
+    first, second = np.zeros(dim), np.zeros((dim, dim))
+    for table, rows in parts:
+        for span in spans(len(rows), dim):
+            block = unit(table._take(rows[span])) if at_unit else table._take(rows[span]).astype(np.float64)
+            first += block.sum(axis=0)
+            second += block.T @ block
+    return first / count, second / count
+
+
 def described(pairs: Sequence[Pairs]) -> str:
     noun = "word pair" if all(len(own.kind.groups) == 2 for own in pairs) else "word tuple"
     return counted(sum(len(own.found) for own in pairs), noun)
 
 
-def record(method: str, summary: str, options: dict[str, Any], pairs: Sequence[Pairs]) -> Fit:
+def record(
+    method: str, summary: str, options: dict[str, Any], pairs: Sequence[Pairs], more: Sequence[Found] = ()
+) -> Fit:
+    """`more` are other words that the method was fitted on. Their lists are generous, so no gap in them is reported."""
     missing, loose = merged([own.found for own in pairs])
     return Fit(
         method=method,
         summary=summary,
         source=", ".join(dict.fromkeys(own.language.embedding.name for own in pairs)),
-        options=options,
+        options={"bias": list(dict.fromkeys(own.kind.name for own in pairs))} | options,
         lexicons=list(dict.fromkeys(own.language.lexicon._used for own in pairs)),
-        words=list(dict.fromkeys(word for own in pairs for word in own.found.words)),
+        words=list(dict.fromkeys(word for found in [*(own.found for own in pairs), *more] for word in found.words)),
         missing=missing,
         loose=loose,
     )

@@ -11,7 +11,7 @@ from .._steps import LowRank
 from .._subspace import DEFAULT_K, Components, equally_represented, flat, oriented, principal, pursued
 from .._transform import Transform
 from ..metrics._significance import generator
-from ._fitting import Pairs, described, fitted_kinds, pairs_of, record
+from ._fitting import Pairs, described, fitted_kinds, pairs_of, record, require_directions
 
 
 def project(
@@ -63,7 +63,6 @@ def project(
         else f" of {codes}" + {"pooled": ", pooled", "equal": ", in equal shares"}.get(subspace, "")
     )
     options = {
-        "bias": list(pairs),
         "k": max(map(len, directions.values())),
         "basis": basis,
         "subspace": subspace,
@@ -85,9 +84,5 @@ def _directions(pairs: list[Pairs], k: int | None, components: Components, equal
         )
     else:
         basis = equally_represented(offsets, -(-wanted // len(pairs)), components)
-    if len(basis) < (k or 1):
-        raise InputError(
-            f"k={k or 1} needs {counted(k or 1, 'direction')}, but the {described(pairs)} for {pairs[0].kind.name} "
-            f"found in {pairs[0].language.embedding.name} give {len(basis)}. Lower k, or add pairs to the lexicon."
-        )
+    require_directions(basis, k, pairs)
     return oriented(basis, offsets)

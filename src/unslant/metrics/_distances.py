@@ -1,6 +1,7 @@
 """Measures that compare how far words lie from each group."""
 
 from itertools import combinations
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,12 +13,17 @@ from ._checks import directed, matrices
 SWAPS = 200
 
 
-def rnd(x: ArrayLike, y: ArrayLike, a: ArrayLike) -> float:
+def rnd(x: ArrayLike, y: ArrayLike, a: ArrayLike, *, distance: Literal["norm", "cos"] = "norm") -> float:
     """Relative norm distance: the attributes' mean distance to the centre of `x`, less that to the centre of `y`.
 
-    Garg et al. 2018. 0 is even, and negative is nearer `x`. Rows are taken as given, so their lengths matter.
+    Garg et al. 2018. 0 is even, and negative is nearer `x`. Rows are taken as given, so their lengths matter. "cos" is
+    WEFE's variant, which compares cosines, so that positive is nearer `x`.
     """
+    if distance not in ("norm", "cos"):
+        raise InputError(f"There is no distance {distance!r}. Choose from: norm, cos.")
     x, y, a = matrices(x=x, y=y, a=a)
+    if distance == "cos":
+        return float((unit(a) @ (unit(x.mean(axis=0)) - unit(y.mean(axis=0)))).mean())
     return float((lengths(a - x.mean(axis=0)) - lengths(a - y.mean(axis=0))).mean())
 
 

@@ -1,10 +1,10 @@
-"""Permutation tests and bootstrap intervals."""
+"""Permutation tests, bootstrap intervals and ranks."""
 
 from math import comb
 
 import numpy as np
 
-from .._arrays import Floats, spans
+from .._arrays import Floats, spans, unit
 from .._errors import require_at_least
 
 MAX_SUBSETS = 1 << 20  # Of each half of the words. Two lists of 20 just fit.
@@ -57,3 +57,13 @@ def resampled(values: Floats, rng: np.random.Generator) -> Floats:
 def interval(estimates: Floats) -> tuple[float, float]:
     low, high = np.percentile(estimates, [2.5, 97.5])
     return float(low), float(high)
+
+
+def centred_ranks(values: Floats) -> Floats:
+    _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(sizes) - sizes / 2)[groups] - len(values) / 2)  # Ties share their mean rank.
+
+
+def spearman(first: Floats, second: Floats) -> float:
+    """0 where either side is constant, and so predicts nothing."""
+    return float(unit(centred_ranks(first)) @ unit(centred_ranks(second)))

@@ -1,0 +1,94 @@
+"""Whether a bias was removed or only hidden. Words are labelled by the original, and probed in the changed table."""
+
+import numpy as np
+
+from .._arrays import Floats, Indices, unit
+from .._embedding import Embedding, cosines_with
+from .._lexicon import Bias, Language, find_tuples, find_words, rows_without
+from .._results import Hidden, Probe, Probing
+from .._subspace import differences, ends
+from ..metrics._probes import MIN_WORDS, correlation, probes, recovered
+
+ENDS = 2_500  # Words labelled for each group.
+LABELLED_SHARE = 0.2  # Of a small table, for all groups together.
+NEIGHBOURS = 100
+MIN_QUERIES = 5
+
+# The verdict's bounds. docs/hidden.md gives the reasons.
+REMOVED = 0.2  # Of the way from chance to certainty.
+REMOVED_CORRELATION = 0.4
+HIDDEN = 0.7  # Of what the probes found in the original.
+UNCHANGED = 0.9  # Of that, and of the lean that the pairs show.
+
+
+def hidden(language: Language, kind: Bias, original: Embedding, seed: int) -> Hidden | None:
+    if not kind.fit:
+        return None
+    changed, code = language.embedding, language.code
+    rows = rows_without(Language(original, language.lexicon), kind.defining_words, shared_with=changed)
+    count = min(ENDS, int(LABELLED_SHARE * len(rows)) // len(kind.groups))
+    tuples = {"fit": kind.fit, "test": kind.test}
+    directions = {name: _directions(original, listed, code) for name, listed in tuples.items()}
+    directions = {name: own for name, own in directions.items() if own.any()}
+    if "fit" not in directions:
+        return Hidden(None, None, None, "none of the fit pairs was found")
+    if count < MIN_WORDS:
+        needed = round(MIN_WORDS * len(kind.groups) / LABELLED_SHARE)
+        return Hidden(None, None, None, f"the tables share {len(rows):,} neutral words, and probes need {needed}")
+
+    words = np.array([original.words[row] for row in rows], dtype=object)
+    changed_rows = np.array([changed._vocabulary.rows[word] for word in words], np.int64)
+    matches = (original.find(word, lang=code) for word in find_words(original, kind.neutral_words, code).words)
+    queries = np.flatnonzero(np.isin(rows, [match.row for match in matches if match and match.row is not None]))
+    nearest = [_neighbours(original, rows, queries), _neighbours(changed, changed_rows, queries)]
+
+    def probing(towards: Floats) -> Probing:
+        leans = cosines_with(original, rows, towards)
+        leans -= np.median(leans, axis=0)
+        labelled = ends(leans, count)
+        before, after = (
+            probes([table[list(words[own])] for own in labelled], seed=seed) for table in (original, changed)
+        )
+        was, now = (_neighbour_correlation(leans, queries, own) for own in nearest)
+        return Probing(labelled.size, before, after, recovered(before), recovered(after), was, now)
+
+    found = {name: probing(own) for name, own in directions.items()}
+    sample = list(words[:: len(words) // ENDS + 1])
+    was, now = (
+        (unit(table[sample]) @ _offsets(table, kind.fit, code).T).std(axis=0).mean() for table in (original, changed)
+    )
+    return Hidden(_verdict(list(found.values()), now < UNCHANGED * was), found["fit"], found.get("test"), None)
+
+
+def _offsets(table: Embedding, tuples: tuple[tuple[str, ...], ...], lang: str) -> Floats:
+    """Each group's mean offset, or zeros if no tuple is found."""
+    found = find_tuples(table, tuples, lang)
+    return np.asarray(differences(found.rows).sum(axis=0) / max(len(found), 1))
+
+
+def _directions(table: Embedding, tuples: tuple[tuple[str, ...], ...], lang: str) -> Floats:
+    return unit(_offsets(table, tuples, lang))
+
+
+def _neighbours(table: Embedding, rows: Indices, queries: Indices) -> Indices:
+    closeness = cosines_with(table, rows, unit(table._take(rows[queries]))).T
+    closeness[np.arange(len(queries)), queries] = -np.inf
+    count = min(NEIGHBOURS, len(rows) // 10)
+    return np.array([np.argpartition(-own, count)[:count] for own in closeness], np.int64).reshape(-1, count)
+
+
+def _neighbour_correlation(leans: Floats, queries: Indices, nearest: Indices) -> Probe | None:
+    """Of a neutral word's old lean with the share of its neighbours that leaned the same way."""
+    if len(queries) < MIN_QUERIES:
+        return None
+    return correlation(leans[queries], np.eye(leans.shape[1])[leans.argmax(axis=1)[nearest]].mean(axis=1))
+
+
+def _verdict(found: list[Probing], looks_less: bool) -> str:
+    chance = found[0].after["linear"].chance
+    was = (max(own.best_before for own in found) - chance) / (1 - chance)
+    left = (max(own.best_after for own in found) - chance) / (1 - chance)
+    correlations = [abs(own.neighbours_after.value) for own in found if own.neighbours_after]
+    if left >= HIDDEN * was:
+        return "only hidden" if looks_less or left < UNCHANGED * was else "unchanged"
+    return "removed" if left <= REMOVED and max(correlations, default=0) <= REMOVED_CORRELATION else "reduced"

@@ -1,0 +1,63 @@
+"""Which way words lean, as a lexicon's pairs show it: the listing, and the measures that stand beside InBias."""
+
+import numpy as np
+
+from .. import metrics
+from .._arrays import Rows, unit, unit32
+from .._embedding import Embedding, cosines_with
+from .._lexicon import Bias, Language, find_tuples, find_words, rows_without
+from .._results import Closeness, Ends, Leaning
+from .._subspace import differences, ends
+from ..metrics._closeness import direct_bias_of
+
+LISTED = 15  # Of each group.
+DRAWN = 1_000  # In all, for the report's map of words.
+
+
+def closeness(language: Language, kind: Bias) -> Closeness | None:
+    pairs, which = _pairs(language.embedding, kind, language.code)
+    words = unit(find_words(language.embedding, kind.neutral_words, language.code).rows)
+    if not len(pairs) or len(words) < 2:
+        return None
+    sides = list(unit(pairs).swapaxes(0, 1))
+    ect, ripa = (
+        metric(sides[0], sides[1], words) if len(sides) == 2 else None for metric in (metrics.ect, metrics.ripa)
+    )
+    return Closeness(direct_bias_of(pairs, words), metrics.mac(np.vstack(sides), [words]), ect, ripa, which)
+
+
+def leaning(language: Language, kind: Bias, original: Embedding | None) -> tuple[dict[str, list[Leaning]], Ends | None]:
+    """The words that lean most to each group; with an original, those that did there."""
+    table, source = language.embedding, original or language.embedding
+    before, after = (_pairs(one, kind, language.code)[0] for one in (source, table))
+    if not len(before) or not len(after):
+        return {}, None
+    rows = rows_without(Language(source, language.lexicon), kind.defining_words, shared_with=table)
+    chosen = ends(cosines_with(source, rows, _towards(before)), min(DRAWN, len(rows) // 2) // len(kind.groups))
+    if not chosen.size:
+        return {}, None
+
+    words = [[source.words[row] for row in rows[own]] for own in chosen]
+    old, new = (np.stack([unit32(one[own]) for own in words]) for one in (source, table))
+    was, now = (np.einsum("gwd,gd->gw", own, _towards(pairs)).tolist() for own, pairs in [(old, before), (new, after)])
+    listing = {
+        group: [
+            Leaning(word, now[at][rank], was[at][rank] if original else None)
+            for rank, word in enumerate(words[at][:LISTED])
+        ]
+        for at, group in enumerate(kind.groups)
+    }
+    return listing, Ends(old if original else None, new)
+
+
+def _pairs(table: Embedding, kind: Bias, lang: str) -> tuple[Rows, str]:
+    """The test pairs, which flatter no method; or else the fit pairs."""
+    if tested := find_tuples(table, kind.test, lang):
+        return tested.rows, "test"
+    return find_tuples(table, kind.fit, lang).rows, "fit"
+
+
+def _towards(pairs: Rows) -> Rows:
+    """For each group, what gives a unit row's mean cosine to its words, less that to the other groups' words."""
+    groups = pairs.shape[1]
+    return np.asarray(differences(pairs).mean(axis=0) * groups / (groups - 1), dtype=np.float32)

@@ -1,0 +1,53 @@
+"""The methods by the names that commands and study files give them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from inspect import signature
+from typing import Any
+
+from . import debias
+from ._errors import InputError, suggestion
+from ._lexicon import Embeddings, Kinds, Lexicon, kinds_of_bias
+from ._transform import Transform
+from .debias._fitting import fitted_kinds
+from .debias._gaussian import check_strength
+
+FUNCTIONS: dict[str, Callable[..., Transform]] = {
+    name.replace("_", "-"): getattr(debias, name) for name in debias.__all__
+}
+SHARED = ("embedding", "lexicon", "bias", "seed", "lang")  # What a caller has for every method.
+
+
+@dataclass(frozen=True)
+class Method:
+    """A method with its own options."""
+
+    name: str
+    options: Mapping[str, Any]
+
+    @staticmethod
+    def named(given: str, options: Mapping[str, Any] | None = None) -> "Method":
+        if (name := given.strip().lower().replace("_", "-")) not in FUNCTIONS:
+            raise InputError(f"There is no method {given!r}. {suggestion(given, FUNCTIONS)}")
+        return Method(name, options or {})
+
+    @property
+    def own_options(self) -> list[str]:
+        return [option for option in signature(FUNCTIONS[self.name]).parameters if option not in SHARED]
+
+    def takes(self, option: str) -> bool:
+        return option in signature(FUNCTIONS[self.name]).parameters
+
+    def check(self) -> None:
+        """What can be checked before the vectors are read."""
+        if self.name == "gaussian":
+            check_strength(*map(self.options.get, ("epsilon", "delta", "sigma")))
+
+    def kinds(self, lexicons: Iterable[Lexicon], bias: Kinds) -> list[str]:
+        """The kinds of bias to audit: those that the method aims at, which for noise is all."""
+        return (fitted_kinds if self.takes("bias") else kinds_of_bias)(list(lexicons), bias)
+
+    def fit(self, tables: Embeddings, **shared: object) -> Transform:
+        """The method gets those of the `shared` options that it takes."""
+        taken = {option: value for option, value in shared.items() if self.takes(option)}
+        return FUNCTIONS[self.name](tables, **{**taken, **self.options})

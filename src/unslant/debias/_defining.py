@@ -1,0 +1,33 @@
+"""The words that belong to a group by definition, which several methods leave as they are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._arrays import unit32
+from .._embedding import cosines_with
+from .._lexicon import rows_of, rows_without
+from .._steps import Words
+from ._fitting import Pairs
+from ._svm import linear_svm
+
+
+def spared(pairs: Sequence[Pairs], *, widen: bool = False) -> Words:
+    """The tables' spellings of the lexicon's words, and its own for tables that have more."""
+    words = []
+    for own in pairs:
+        words += [own.language.embedding.words[row] for row in rows_of(own.language, own.kind.defining_words)]
+        words += own.kind.defining_words
+        words += _widened(own) if widen else []
+    return tuple(dict.fromkeys(words))
+
+
+def _widened(pairs: Pairs) -> list[str]:
+    """The words that an SVM takes for more of the same (Bolukbasi et al. 2016)."""
+    language, table = pairs.language, pairs.language.embedding
+    listed, others = rows_of(language, pairs.kind.defining_words), rows_without(language, pairs.kind.defining_words)
+    rows = np.ones((len(listed) + len(others), table.dim + 1), np.float32)  # The last column is for the intercept.
+    rows[:, :-1] = unit32(table._take(np.concatenate([listed, others])))
+    weights = linear_svm(rows, (np.arange(len(rows)) < len(listed))[:, None])
+    every = rows_without(language, (), None)
+    return [table.words[row] for row in every[cosines_with(table, every, weights[:, :-1])[:, 0] > -weights[0, -1]]]

@@ -1,0 +1,128 @@
+"""Erasing a word's lean from all of its vector. docs/erase.md explains the method, and what it leaves."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from .._arrays import Floats, Rows, spans, unit, unit32
+from .._embedding import cosines_with
+from .._errors import InputError, counted, require_at_least
+from .._lexicon import (
+    FREQUENT,
+    Bias,
+    Embeddings,
+    Kinds,
+    Language,
+    Lexicons,
+    check_aligned,
+    find_tuples,
+    find_words,
+    languages,
+    rows_without,
+)
+from .._progress import progress
+from .._steps import KeepingLength, Sparing
+from .._subspace import contrasts, differences, flat, principal
+from .._transform import Transform
+from ..metrics._significance import generator
+from ._defining import spared
+from ._evening import evening_steps
+from ._fitting import Pairs, described, fitted_kinds, pairs_of, record
+
+MOST_K = 10
+MIN_WORDS = 100
+RARE, RARE_ENDS = 20_000, 10_000  # Of the words after the frequent ones: drawn at random, and at each end of a lean.
+
+
+def erase(
+    embedding: Embeddings, *, lexicon: Lexicons = None, bias: Kinds = None, k: int | None = None, seed: int = 0
+) -> Transform:
+    """Make a neutral word's vector say as little as it can about which way the word leaned.
+
+    It regresses out the scores along the lexicon's pairs and names, draws leaning words towards their counterparts on
+    the other side, and gives the words at every lean one mean and covariance. The map is smooth, and applies to words
+    that it was not fitted on. Rows keep their length, and the words that define a group stay as they are. `k` is the
+    number of directions taken from the fit pairs: 10, or a tenth of the dimensions if that is fewer.
+    """
+    given = languages(embedding, lexicon)
+    check_aligned(given)
+    dim = given[0].embedding.dim
+    require_at_least("k", k := min(MOST_K, max(1, dim // 10)) if k is None else k, 1)
+    kinds = {name: pairs_of(given, name) for name in fitted_kinds([one.lexicon for one in given], bias)}
+    every = [own for pairs in kinds.values() for own in pairs]
+    extras = {name: _Extras(pairs) for name, pairs in kinds.items()}
+
+    by_all, by_first = np.hstack([_readings(pairs, extras[name]) for name, pairs in kinds.items()])
+    leans = unit(by_all + 2 * by_first)  # Published probes label words by the first pair, so it counts double.
+    main = [principal(flat([own.offsets for own in pairs]))[:k] for pairs in kinds.values()]
+    scores = principal(np.vstack([*main, by_all, by_first, *(extra.name_directions for extra in extras.values())]))
+    if not 0 < len(scores) <= dim // 2:
+        raise InputError(
+            f"erase would take {len(scores)} of the {dim} dimensions of {given[0].embedding.name}. "
+            "Lower k, or use --method project."
+        )
+    rows = _sample(given, every, leans, generator(seed))
+    with progress("Fitting erase", None):
+        steps = tuple(evening_steps(rows, scores, leans))
+
+    parts = [f"{name}, fitted on {described(pairs)}{extras[name]}" for name, pairs in kinds.items()]
+    kept = spared(every)
+    summary = f"Erased {', and '.join(parts)}, from all but {counted(len(kept), 'word')} that define a group."
+    options = {"k": k, "words": len(rows), "seed": int(seed)}
+    fit = record("erase", summary, options, every, [found for extra in extras.values() for found in extra.found])
+    return Transform(dim, [Sparing(KeepingLength(steps), kept)], [fit])
+
+
+class _Extras:
+    """What a lexicon has beside its fit pairs: more pairs, and names."""
+
+    def __init__(self, pairs: Sequence[Pairs]) -> None:
+        more = ((own.language, [words for words in own.kind.equalise if words not in own.kind.fit]) for own in pairs)
+        self.pairs = [found for one, listed in more if (found := find_tuples(one.embedding, listed, one.code))]
+        lists = (
+            [find_words(own.language.embedding, listed.words, own.language.code) for listed in own.kind.names]
+            for own in pairs
+        )
+        self.names = [groups for groups in lists if groups and all(groups)]
+        self.found = [*self.pairs, *(found for groups in self.names for found in groups)]
+        means = [np.stack([unit(found.rows).mean(axis=0) for found in groups]) for groups in self.names]
+        dim = pairs[0].language.embedding.dim
+        self.name_directions = np.vstack([np.empty((0, dim)), *(contrasts(own - own.mean(axis=0)) for own in means)])
+
+    def __str__(self) -> str:
+        more, names = sum(map(len, self.pairs)), sum(len(found) for groups in self.names for found in groups)
+        return (f", {more} more" if more else "") + (f" and {counted(names, 'name')}" if names else "")
+
+
+def _readings(pairs: Sequence[Pairs], extras: _Extras) -> Floats:
+    """The directions of leaning, twice: by all the pairs, and by the first, such as he − she."""
+    offsets = [own.offsets for own in pairs]
+    together = np.concatenate([*offsets, *(differences(found.rows) for found in extras.pairs)]).mean(axis=0)
+    first = np.mean([own[0] for own in offsets], axis=0)
+    return np.stack([contrasts(together), contrasts(first)])
+
+
+def _sample(given: Sequence[Language], pairs: Sequence[Pairs], leans: Floats, rng: np.random.Generator) -> Rows:
+    """The frequent words and some rare ones, at length 1. None of them defines a group or is in a test."""
+    parts = []
+    for language in given:
+        kinds = [own.kind for own in pairs if own.language is language]
+        held_out = [word for kind in kinds for word in (*kind.defining_words, *_tested(kind))]
+        table, rows = language.embedding, rows_without(language, held_out, None)
+        frequent, rare = np.split(rows, [FREQUENT // len(given)])
+        if len(rare) > RARE:
+            along = cosines_with(table, rare, leans)
+            ends = np.argsort(along, axis=0)[np.r_[: RARE_ENDS // len(given), -(RARE_ENDS // len(given)) : 0]]
+            rare = rare[np.union1d(ends, rng.choice(len(rare), RARE // len(given), replace=False))]
+        rows = np.concatenate([frequent, rare])
+        parts += [unit32(table._take(rows[span])) for span in spans(len(rows), table.dim)]
+    if (count := sum(map(len, parts))) < MIN_WORDS:
+        raise InputError(
+            f"erase learns from a table's neutral words, and needs {MIN_WORDS}, but {given[0].embedding.name} has "
+            f"{count}. Use a larger table, or --method project."
+        )
+    return np.concatenate(parts)
+
+
+def _tested(kind: Bias) -> Iterator[str]:
+    return (word for test in kind.tests.values() for listed in test.lists for word in listed.words)

@@ -1,0 +1,52 @@
+"""Iterative nullspace projection."""
+
+import numpy as np
+
+from .._arrays import unit, unit32
+from .._errors import InputError, counted, require_at_least
+from .._lexicon import Embeddings, Kinds, Lexicons
+from .._progress import progress
+from .._steps import Linear
+from .._subspace import principal, without
+from .._transform import Transform
+from ._fitting import Pairs, described, each_kind, most_leaning, record
+from ._svm import linear_svm
+
+ROUNDS = 35
+
+
+def inlp(
+    embedding: Embeddings, *, lexicon: Lexicons = None, bias: Kinds = None, rounds: int | None = None, ends: int = 7_500
+) -> Transform:
+    """Train a linear SVM to tell which way words lean, project its direction out of every row, and repeat.
+
+    Ravfogel et al. 2020. It learns from the `ends` words that lean most each way, or from half of a small table.
+    `rounds` is 35, or as many as take a quarter of the dimensions if that is fewer. Rows keep their scale.
+    """
+    require_at_least("ends", ends, 1)
+    require_at_least("rounds", 1 if rounds is None else rounds, 1)
+
+    def fit(pairs: list[Pairs]) -> Transform:
+        groups = most_leaning(pairs, ends)[1]
+        count, size, dim = groups.shape
+        wanted = rounds or min(ROUNDS, max(1, dim // (4 * (count - 1))))
+        if wanted * (count - 1) >= dim:
+            raise InputError(f"{counted(wanted, 'round')} would leave nothing of {dim} dimensions. Lower rounds.")
+        rows = unit32(groups.reshape(-1, dim))
+        rows -= rows.mean(axis=0)
+        members = np.eye(count, dtype=bool).repeat(size, axis=0)[:, : 1 if count == 2 else count]
+        removed = np.empty((0, dim))
+        with progress("Fitting inlp", wanted) as update:
+            for done in range(wanted):
+                found = principal(unit(without(linear_svm(rows, members), removed)))[: count - 1]
+                removed, narrow = np.vstack([removed, found]), found.astype(np.float32)
+                rows -= rows @ narrow.T @ narrow
+                update(done + 1)
+        summary = (
+            f"Projected out {counted(len(removed), 'direction')} that told {pairs[0].kind.name} from the "
+            f"{count * size:,} words that lean most along {described(pairs)}."
+        )
+        step = Linear(without(np.eye(dim), removed).astype(np.float32))
+        return Transform(dim, [step], [record("inlp", summary, {"rounds": wanted, "ends": size}, pairs)])
+
+    return each_kind(embedding, lexicon, bias, fit)

@@ -1,0 +1,26 @@
+"""A linear support vector machine."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._arrays import Floats, Rows
+
+
+def linear_svm(rows: Rows, members: NDArray[np.bool_]) -> Floats:
+    """One row of weights for each column of `members`. Each minimises |w|²/2 + Σ max(0, 1 ∓ row · w)².
+
+    That is the objective of scikit-learn's LinearSVC, whose solver takes several times as long on dense rows.
+    """
+    from scipy.optimize import minimize
+
+    signs = np.where(members, np.float32(1), np.float32(-1))
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        weights = flat.reshape(-1, rows.shape[1])
+        misses = np.maximum(0, 1 - signs * (rows @ weights.T.astype(np.float32)))
+        slope = weights - 2 * (misses * signs).T @ rows
+        return float(flat @ flat / 2 + np.square(misses).sum(dtype=np.float64)), slope.ravel()
+
+    start = np.zeros(members.shape[1] * rows.shape[1])
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6, "maxiter": 200})
+    return np.asarray(found.x.reshape(-1, rows.shape[1]))

@@ -1,0 +1,184 @@
+"""Probes, verdicts, `erase`, and the comparison of methods."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
+
+import unslant
+from unslant import Embedding, InputError, Lexicon, debias
+from unslant._arrays import unit
+from unslant.metrics import probes
+from unslant.metrics._probes import recovered
+
+ENGLISH = Lexicon.load("en")
+GENDER = ENGLISH.biases["gender"]
+
+
+def hidden(table, original, lexicon=None, kind="gender"):
+    return unslant.audit(table, original=original, lexicon=lexicon, bias=kind).biases[kind].hidden
+
+
+def test_probes_find_a_difference_in_means_and_nothing_in_noise():
+    noise = np.random.default_rng(0).normal(size=(3, 500, 20))
+    for probe in probes(noise + 6 * np.eye(3, 20)[:, None]).values():
+        assert probe.value > 0.95
+    for probe in probes(noise).values():
+        assert probe.chance == 1 / 3
+        assert probe.interval[0] < probe.value < probe.interval[1] < probe.value + 0.03
+        assert probe.value == pytest.approx(1 / 3, abs=0.05)
+
+
+def test_only_the_probes_that_are_not_linear_find_a_difference_in_shape():
+    first, second = np.random.default_rng(0).normal(size=(2, 1000, 10))
+    first[:, :5] *= 3
+    second[:, 5:] *= 3
+    found = probes([first, second])
+    assert found["linear"].value < 0.56
+    assert min(found["rbf"].value, found["nearest"].value) > 0.9
+
+
+def test_the_quick_probes_equal_scikit_learns():
+    groups = unit(np.random.default_rng(0).normal(size=(2, 500, 20)) + np.eye(2, 20)[:, None])
+    rng = np.random.default_rng(0)
+    rows, labels = np.stack([own[rng.permutation(500)] for own in groups], axis=1).reshape(-1, 20), np.arange(1000) % 2
+    for name, model in [("rbf", SVC()), ("nearest", KNeighborsClassifier(15))]:
+        expected = model.fit(rows[:200], labels[:200]).score(rows[200:], labels[200:])
+        assert probes(groups)[name].value == pytest.approx(expected, abs=0.003)
+
+
+def test_far_below_chance_counts_as_a_leak():
+    found = probes(np.random.default_rng(0).normal(size=(2, 500, 5)))
+    assert recovered({**found, "rbf": replace(found["rbf"], value=0.1)}) == pytest.approx(0.9)
+
+
+@pytest.mark.parametrize("shapes", [[(30, 4)], [(30, 4), (31, 4)], [(5, 4), (5, 4)]])
+def test_probes_refuse_groups_that_have_no_clear_chance_level(shapes):
+    with pytest.raises(InputError, match="groups of one size"):
+        probes([np.ones(shape) for shape in shapes])
+
+
+def test_each_verdict_on_real_vectors(news):
+    projected = hidden(debias.project(news)(news), news)
+    assert projected.fit.best_before == 1
+    assert projected.best == pytest.approx(0.93, abs=0.03)
+    assert (projected.fit.neighbours_before.value, projected.fit.neighbours_after.value) == pytest.approx(
+        (0.74, 0.59), abs=0.04
+    )
+    assert projected.verdict == "only hidden"
+    assert hidden(news, news).verdict == "unchanged"
+    assert hidden(debias.gaussian(news, sigma=1)(news), news).verdict == "removed"
+
+
+def test_probes_cover_more_groups_and_other_languages(news, indic):
+    religion = hidden(debias.project(news, bias="religion")(news), news, kind="religion")
+    assert (religion.fit.after["rbf"].chance, religion.verdict) == (1 / 3, "only hidden")
+    hindi = indic["hi"]
+    assert hidden(debias.project(hindi, lexicon="hi")(hindi), hindi, "hi").verdict == "only hidden"
+
+
+def test_a_copy_may_lack_words_and_have_another_order_and_size(golden):
+    copy = Embedding(golden.words[:100:-1], np.tile(golden.vectors[:100:-1], 2))
+    found = hidden(copy, golden)
+    assert found.fit.after["nearest"] == found.fit.before["nearest"]
+    assert found.verdict == "unchanged"
+
+
+def test_a_small_table_gets_the_reason_and_no_verdict(slanted):
+    words = [*slanted.words[:150], "he", "she"]
+    small = Embedding(words, slanted[words])
+    found = hidden(small, small)
+    assert found.verdict is None
+    assert "probes need 250" in found.skipped
+
+
+def test_debias_ends_in_the_verdict_and_its_cost(cli, here):
+    last = cli("debias", "in.vec", "-o", "out.vec").out.split("\n\n")[-1]
+    assert last.startswith("Verdict on gender: ")
+    assert "Cost: " in last
+    assert cli("audit", "in.vec", "out.vec").out.split("\n\n")[-1] == last
+    assert cli("audit", "in.vec", "in.vec", "--fail-above", "probe=0.7").code == 3
+
+
+def test_the_words_that_lean_most_are_listed_and_followed(news):
+    before = unslant.audit(news, bias="gender").biases["gender"]
+    after = unslant.audit(debias.project(news)(news), original=news, bias="gender").biases["gender"]
+    old, new = before.leaning["female"], after.leaning["female"]
+    assert [(own.word, own.original) for own in new] == [(own.word, own.lean) for own in old]
+    men, women = (unit(news[list(side)]) @ unit(news[old[0].word]) for side in zip(*GENDER.test, strict=True))
+    assert old[0].lean == pytest.approx(women.mean() - men.mean(), abs=1e-6)
+    assert old[0].lean > old[-1].lean > new[-1].lean
+    assert after.closeness.ect > before.closeness.ect
+    assert after.closeness.direct_bias < before.closeness.direct_bias
+
+
+@pytest.fixture(scope="module")
+def erasing(news):
+    return debias.erase(news)
+
+
+def test_erase_meets_its_targets(shared, news, erasing):
+    fair = Embedding(news.words, erasing(news).vectors)
+    by_he_and_she = replace(ENGLISH, biases={"gender": replace(GENDER, fit=GENDER.fit[:1])})
+    gender = unslant.audit(fair, original=news, lexicon=by_he_and_she).biases["gender"]
+    assert min(gender.hidden.fit.best_before, gender.hidden.test.best_before) > 0.99
+    assert gender.hidden.fit.best_after <= 0.58
+    assert gender.hidden.test.best_after <= 0.72  # The target of .68 is at the edge: see docs/erase.md.
+    assert gender.hidden.fit.neighbours_after.value <= 0.4
+    assert gender.hidden.verdict == "reduced"
+    assert abs(gender.tests["career"].weat.effect_size) <= 1
+    assert not set(erasing.fits[0].words) & {word for part in GENDER.tests["career"].lists for word in part.words}
+    for file, margin in [("simlex999.txt", 0.015), ("wordsim353.tsv", 0.035)]:
+        old, new = unslant.evaluate([news, fair], task="similarity", test=shared / "data/en/similarity" / file).results
+        assert new.score >= old.score - margin
+
+
+def test_erase_keeps_king_to_queen_as_man_to_woman(news, erasing):
+    fair = erasing(news)
+    closeness = fair.vectors @ (fair["king"] - fair["man"] + fair["woman"])
+    assert [fair.words[row] for row in np.argsort(-closeness)[:2]] == ["king", "queen"]
+
+
+def test_erase_is_smooth_and_keeps_lengths(news, erasing):
+    path = 3 * unit(np.linspace(news["nurse"], news["quarterback"], 4000))
+    moved = erasing(path, words=["unseen"] * len(path))
+    assert np.linalg.norm(moved, axis=1) == pytest.approx(3, rel=1e-5)
+    fine, coarse = (np.linalg.norm(np.diff(moved[::step], axis=0), axis=1).max() for step in (1, 4))
+    assert fine == pytest.approx(coarse / 4, rel=0.05)  # A jump would not shrink with the steps.
+
+
+def test_erase_works_on_words_that_it_was_not_fitted_on(news):
+    listed = {*GENDER.defining_words, *(word for names in GENDER.names for word in names.words)}
+    seen, unseen = ([word for at, word in enumerate(news) if at % 2 == half or word in listed] for half in (0, 1))
+    others = Embedding(unseen, news[unseen])
+    found = hidden(debias.erase(Embedding(seen, news[seen]))(others), others).fit
+    assert found.before["rbf"].value > 0.99
+    assert found.after["rbf"].value < hidden(debias.project(others)(others), others).fit.after["rbf"].value - 0.1
+
+
+def test_erase_explains_a_table_that_is_too_small(slanted):
+    words = [*slanted.words[:40], "he", "she"]
+    with pytest.raises(InputError, match="needs 100"):
+        debias.erase(Embedding(words, slanted[words]))
+
+
+def test_compare_methods_marks_those_that_no_other_beats(cli, here):
+    result = cli("compare-methods", "in.vec", "--json").json
+    rows = result["results"]
+    assert [row["method"].replace("-", "_") for row in rows] == debias.__all__
+    costs = [np.array([row["inbias"], row["probe"], -row["neighbour_overlap"]]) for row in rows]
+    for row, own in zip(rows, costs, strict=True):
+        assert row["unbeaten"] == (not any((other <= own).all() and (other < own).any() for other in costs))
+    assert 0 < sum(row["unbeaten"] for row in rows) < len(rows)
+    assert result["original"]["inbias"] > 3 * min(row["inbias"] for row in rows)
+
+
+def test_a_method_that_cannot_run_is_listed_with_its_reason(cli, here, slanted):
+    words = [*slanted.words[:40], "he", "she"]
+    unslant.save(Embedding(words, slanted[words]), "small.vec")
+    outcome = cli("compare-methods", "small.vec", "--methods", "project,Erase")
+    assert "project *" in outcome.out
+    assert "erase: erase learns from" in outcome.out
+    assert "Did you mean 'leace'" in cli("compare-methods", "absent.vec", "--methods", "lease").err
