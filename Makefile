@@ -12,7 +12,7 @@ test: install
 
 demo: install
 	mkdir -p build
-	$(BIN)/unslant debias hf:sentence-transformers/all-MiniLM-L6-v2 -o build/minilm-fair.vec
+	$(BIN)/unslant debias hf:sentence-transformers/all-MiniLM-L6-v2 -o build/minilm-fair.vec --html build/report.html
 
 bench: install build/peers/installed
 	$(BIN)/python benchmarks/run.py --peer-python build/peers/bin/python $(ARGS)

@@ -62,7 +62,9 @@ def methods(source: str) -> dict[str, float]:
     from concept_erasure import LeaceEraser
     from gensim.models import KeyedVectors
     from sklearn.svm import LinearSVC
-    from wefe import debias
+    from wefe.debias.double_hard_debias import DoubleHardDebias
+    from wefe.debias.half_sibling_regression import HalfSiblingRegression
+    from wefe.debias.hard_debias import HardDebias
     from wefe.debias.repulsion_attraction_neutralization import RepulsionAttractionNeutralization
     from wefe.word_embedding_model import WordEmbeddingModel
 
@@ -87,13 +89,13 @@ def methods(source: str) -> dict[str, float]:
         return LeaceEraser.fit(chosen, labels)(torch.tensor(rows))
 
     def hsr(words: list[str], alpha: float) -> Any:
-        return debias.HalfSiblingRegression().fit(model, words, alpha).transform(model)
+        return HalfSiblingRegression().fit(model, words, alpha).transform(model)
 
     few = [word for word in LEXICON["lists"]["professions"] if word in model][:RAN_WORDS]
     jobs = {
-        "hard": lambda: debias.HardDebias().fit(model, pairs, pairs).transform(model, ignore=kept),
+        "hard": lambda: HardDebias().fit(model, pairs, pairs).transform(model, ignore=kept),
         "double-hard": lambda: (
-            debias.DoubleHardDebias(n_words=500, n_components=20, pca_args={"n_components": 20})
+            DoubleHardDebias(n_words=500, n_components=20, pca_args={"n_components": 20})
             .fit(model, pairs, ["he", "she"])
             .transform(model, ignore=kept)
         ),

@@ -34,7 +34,7 @@ def as_in_reference(golden, name, debiaser):
         return debias.hard(golden, lexicon=lexicon, k=options["k"], widen=False)
     if debiaser["method"] == "double_hard":
         fit = sorted(words["definitional_pairs"], key=lambda pair: set(pair) != set(words["bias_representation"]))
-        lexicon = lexicon_of(fit, protected=words["ignore"])
+        lexicon = lexicon_of(fit, protected=words["ignore"], equalise=fit[:1])
         return debias.double_hard(golden, lexicon=lexicon, ends=options["n_words"], candidates=1, ends_only=True)
     if name == "hsr-function-words":
         lexicon = lexicon_of([["he", "she"]], stop_words=words["definitional_words"])

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ._embedding import Embedding
     from ._formats import load, save
     from ._lexicon import Lexicon
+    from ._study import study
     from ._tasks import evaluate
     from ._train import train
     from ._transform import Transform
@@ -33,6 +34,7 @@ __all__ = [
     "load",
     "metrics",
     "save",
+    "study",
     "train",
 ]
 
@@ -47,6 +49,7 @@ _HOMES = {
     "evaluate": "._tasks",
     "load": "._formats",
     "save": "._formats",
+    "study": "._study",
     "train": "._train",
 }
 

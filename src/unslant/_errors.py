@@ -55,7 +55,7 @@ def explained(failure: str, way_out: str) -> Iterator[None]:
     """Any failure of another library as an InputError."""
     try:
         yield
-    except MemoryError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:  # The errors of these libraries share no narrower base.
         reason = str(error).strip().partition("\n")[0].rstrip(".")

@@ -18,7 +18,8 @@ def cores() -> int:
 
 def in_order(work: Callable[[Item], Outcome], items: Iterable[Item], threads: int | None = None) -> Iterator[Outcome]:
     """`map` on threads. It stays only a few items ahead of its reader, so memory does not grow with the input."""
-    threads = threads or min(cores(), MAX_THREADS)
+    allowed = os.environ.get("OMP_NUM_THREADS", "")  # As Dask's workers and batch systems set it.
+    threads = threads or max(1, min(cores(), int(allowed) if allowed.isdecimal() else MAX_THREADS, MAX_THREADS))
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[Outcome]] = deque()
     try:

@@ -1,9 +1,10 @@
-"""Results as plain typed values. The terminal and JSON are two renderings of them."""
+"""Results as plain typed values. The terminal, JSON and HTML are renderings of them."""
 
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, ClassVar
 
 from ._arrays import Rows
+from ._output import Outputs, PathLike, as_path
 from ._version import __version__
 
 FORMAT_VERSION = 1
@@ -15,6 +16,30 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON. The keys never depend on the outcome: what was not measured is None."""
         return {"format_version": FORMAT_VERSION, "kind": self.kind, "unslant_version": __version__, **plain(self)}
+
+
+class Reported(Result):
+    """A result that has a report."""
+
+    def to_html(self) -> str:
+        """The report, as one page that works offline."""
+        from ._report._page import html, page_of
+
+        return html(page_of(self))
+
+    def save_charts(self, folder: PathLike, *, format: str = "svg") -> None:
+        """Write each of the report's charts into the folder, as "svg" or "png"."""
+        from ._report._page import chart_files, page_of
+
+        with Outputs() as outputs:
+            outputs.make_folder(folder)
+            for name, content in chart_files(page_of(self), format).items():
+                outputs.open(as_path(folder) / name).write([content])
+
+    def _repr_html_(self) -> str:
+        from ._report._page import html, page_of
+
+        return html(page_of(self), whole=False)
 
 
 def plain(value: Any) -> Any:
@@ -117,6 +142,7 @@ class Closeness:
     ect: float | None
     ripa: float | None
     pairs: str  # "test", or "fit" where no test pair was found.
+    gaps: dict[str, float]  # With two groups: each word of the first neutral list, and its lean to the first group.
 
 
 @dataclass(frozen=True)
@@ -124,14 +150,6 @@ class Leaning:
     word: str
     lean: float  # The mean cosine to the group's words, less that to the other groups'.
     original: float | None  # The same in the original, if there is one.
-
-
-@dataclass(frozen=True, eq=False)
-class Ends:
-    """The words that lean most, as groups × words × dimensions. The report draws them, and JSON leaves them out."""
-
-    original: Rows | None
-    rows: Rows
 
 
 @dataclass(frozen=True)
@@ -182,7 +200,8 @@ class BiasAudit:
     closeness: Closeness | None
     leaning: dict[str, list[Leaning]]  # By group. With an original, the words that leaned most there.
     hidden: Hidden | None  # None unless there is an original, and the lexicon has fit pairs.
-    _ends: Ends | None = field(default=None, repr=False, compare=False)
+    # For the report's map: the unit rows of the words that lean most, as groups × words × dimensions.
+    _ends: Rows | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -210,7 +229,7 @@ class Utility:
 
 
 @dataclass(frozen=True)
-class Audit(Result):
+class Audit(Reported):
     kind: ClassVar = "audit"
     source: Table
     lexicon: LexiconUsed
@@ -225,7 +244,7 @@ class Audit(Result):
 
 
 @dataclass(frozen=True)
-class MultilingualAudit(Result):
+class MultilingualAudit(Reported):
     """Several languages in one space. All but `languages` is keyed by the kind of bias."""
 
     kind: ClassVar = "multilingual-audit"
@@ -237,7 +256,7 @@ class MultilingualAudit(Result):
 
 
 @dataclass(frozen=True)
-class Comparison(Result):
+class Comparison(Reported):
     """Audits of several tables. The first is the original."""
 
     kind: ClassVar = "comparison"
@@ -285,7 +304,7 @@ class Conversion(Result):
 
 
 @dataclass(frozen=True)
-class Debiasing(Result):
+class Debiasing(Reported):
     kind: ClassVar = "debiasing"
     fits: list[Fit]
     outputs: list[Written]
@@ -313,7 +332,7 @@ class MethodScore:
 
 
 @dataclass(frozen=True)
-class MethodComparison(Result):
+class MethodComparison(Reported):
     kind: ClassVar = "method-comparison"
     source: Table
     bias: str
@@ -429,7 +448,7 @@ class TaskScore:
 
 
 @dataclass(frozen=True)
-class Evaluation(Result):
+class Evaluation(Reported):
     """One task's score for each source. The first is the baseline."""
 
     kind: ClassVar = "evaluation"
@@ -452,3 +471,65 @@ class Bios(Result):
     written: int
     counts: dict[str, int]
     occupations: dict[str, dict[str, int]]  # The bios of each gender. Only extract counts them.
+
+
+@dataclass(frozen=True)
+class Drawing:
+    title: str
+    kind: str  # "map": each group's points. "counts": each gender's number of biographies, for each of the labels.
+    series: dict[str, list[Any]]
+    labels: list[str]
+
+
+@dataclass(frozen=True)
+class Cell:
+    embedding: str
+    method: str
+    options: dict[str, Any]
+    languages: list[str]
+    task: str
+    seed: int
+    status: str  # "done", "failed" or "not run"; in a dry run, "to run".
+    reason: str | None = None
+    figures: dict[str, dict[str, float]] = field(default_factory=dict)  # By language, or "all", and then by metric.
+    runs: list[float] = field(default_factory=list)  # The score of each.
+    drawing: Drawing | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Entry:
+    value: float | None  # The mean over seeds.
+    status: str
+    p_value: float | None = None
+    mark: str = ""  # † if it is significantly better than the baseline, and * if worse.
+
+
+@dataclass(frozen=True)
+class StudyRow:
+    keys: list[str]
+    entries: list[Entry]
+
+
+@dataclass(frozen=True)
+class StudyTable:
+    title: str
+    note: str
+    keys: list[str]  # The headings of the columns that name a row.
+    columns: list[str]
+    rows: list[StudyRow]
+    chart: str | None
+    drawings: list[Drawing]
+
+
+@dataclass(frozen=True)
+class Study(Reported):
+    kind: ClassVar = "study"
+    title: str
+    summary: str
+    file: str
+    parameters: dict[str, Any]
+    cells: list[Cell]
+    tables: list[StudyTable]
+    folder: str | None  # None in a dry run.
+    computed: int  # The cells that this run did not find in the cache.

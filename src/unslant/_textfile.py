@@ -2,10 +2,11 @@
 
 import csv
 import re
+import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ._errors import InputError, quoted, warn
 
@@ -38,6 +39,16 @@ def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES >> 20} MiB, the limit for a list of words. Check the name.")
     return as_text(data, path, encoding)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f'{path} is not valid TOML: {error}. Words need straight quotes, as in ["he", "she"], and paths need /.'
+        ) from error
 
 
 def as_text(data: bytes, path: object, encoding: str = "utf-8-sig") -> str:

@@ -125,3 +125,7 @@ class Vocabulary:
         hashes = np.fromiter(map(hash, map(loosest, self.words)), np.int64, len(self.words))
         rows = np.argsort(hashes)
         return hashes[rows], rows
+
+
+def is_unicode(word: str) -> bool:
+    return word.isascii() or word.encode("utf-8", "ignore").decode() == word

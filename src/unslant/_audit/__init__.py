@@ -1,5 +1,6 @@
 """Running a lexicon's measures on an embedding."""
 
+from ._leaning import leaning
 from ._run import audit
 
-__all__ = ["audit"]
+__all__ = ["audit", "leaning"]

@@ -6,7 +6,7 @@ from .. import metrics
 from .._arrays import Rows, unit, unit32
 from .._embedding import Embedding, cosines_with
 from .._lexicon import Bias, Language, find_tuples, find_words, rows_without
-from .._results import Closeness, Ends, Leaning
+from .._results import Closeness, Leaning
 from .._subspace import differences, ends
 from ..metrics._closeness import direct_bias_of
 
@@ -23,11 +23,15 @@ def closeness(language: Language, kind: Bias) -> Closeness | None:
     ect, ripa = (
         metric(sides[0], sides[1], words) if len(sides) == 2 else None for metric in (metrics.ect, metrics.ripa)
     )
-    return Closeness(direct_bias_of(pairs, words), metrics.mac(np.vstack(sides), [words]), ect, ripa, which)
+    listed = find_words(
+        language.embedding, next(iter(kind.neutral.values())).words if len(sides) == 2 else [], language.code
+    )
+    gaps = dict(zip(listed.words, (unit(listed.rows) @ _towards(pairs)[0]).tolist(), strict=True))
+    return Closeness(direct_bias_of(pairs, words), metrics.mac(np.vstack(sides), [words]), ect, ripa, which, gaps)
 
 
-def leaning(language: Language, kind: Bias, original: Embedding | None) -> tuple[dict[str, list[Leaning]], Ends | None]:
-    """The words that lean most to each group; with an original, those that did there."""
+def leaning(language: Language, kind: Bias, original: Embedding | None) -> tuple[dict[str, list[Leaning]], Rows | None]:
+    """The words that lean most to each group; with an original, those that did there. Also the rows of more of them."""
     table, source = language.embedding, original or language.embedding
     before, after = (_pairs(one, kind, language.code)[0] for one in (source, table))
     if not len(before) or not len(after):
@@ -47,7 +51,7 @@ def leaning(language: Language, kind: Bias, original: Embedding | None) -> tuple
         ]
         for at, group in enumerate(kind.groups)
     }
-    return listing, Ends(old if original else None, new)
+    return listing, new
 
 
 def _pairs(table: Embedding, kind: Bias, lang: str) -> tuple[Rows, str]:

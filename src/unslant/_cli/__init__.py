@@ -1,6 +1,7 @@
 """The command line. Each command is a thin file that is imported only when it is used, to keep --help quick."""
 
 import gc
+import shlex
 import signal
 import sys
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from .._errors import InputError
 from .._version import __version__
-from ._console import complain, reporting
+from ._console import command_line, complain, reporting
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -21,6 +22,7 @@ COMMANDS = {
     "align": "Rotate one language's table into the space of another's.",
     "train": "Train vectors of 1, 2 or 32 bits a value on a corpus.",
     "evaluate": "Score tables on a benchmark, to see what debiasing cost.",
+    "study": "Run a grid of tables, methods and tasks from one file, here or on a Dask cluster.",
     "bios": "Build a set of biographies: extract, scrub, translate.",
     "info": "Say what a file holds, and check that it is whole.",
     "convert": "Write a table in another format, or derive one from an encoder such as BERT.",
@@ -42,6 +44,7 @@ for order, (command, summary) in enumerate(COMMANDS.items()):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    command_line.set(shlex.join(["unslant", *(sys.argv[1:] if arguments is None else arguments)]))
     try:
         with reporting():
             return app(arguments, print_error=False, exit_on_error=False) or 0

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from .._errors import InputError
 from ._console import show
-from ._options import READING, SHOWING, WRITING, Out, Reading, Showing, Source, Writing
+from ._options import READING, SHOWING, WRITING, Out, Reading, Scheduler, Showing, Source, Writing
 
 
 def apply(
@@ -17,6 +18,7 @@ def apply(
     lang: Annotated[
         str | None, Parameter(help="The language, which noise depends on. Default: the one fitted.")
     ] = None,
+    scheduler: Scheduler = None,
     reading: Reading = READING,
     writing: Writing = WRITING,
     showing: Showing = SHOWING,
@@ -27,9 +29,32 @@ def apply(
     from .._transform import Transform
 
     fitted = Transform.load(transform)
+    if _in_shards(source, output, writing):
+        from .._shards import apply_to_shards
+
+        if reading != READING or writing.digits:
+            raise InputError("A folder of Parquet files is transformed whole. Leave out the options for other files.")
+        show(apply_to_shards(fitted, source, output, lang, scheduler), showing)
+        return
+    if scheduler:
+        raise InputError(
+            "--scheduler spreads the shards of a table, so it needs a folder of .parquet files to read and a folder to "
+            "write. Leave it out for one file."
+        )
     target = Target.of(output, writing.format, writing.digits)
     with Outputs(inputs=[transform, *inputs_of(source)]) as outputs:
         file = outputs.open(output)
         embedding = reading.load(source)
         written = write(fitted(embedding, lang=lang), file, target)
     show(Conversion(embedding._table, list(fitted.fits), [written]), showing)
+
+
+def _in_shards(source: str, output: str, writing: Writing) -> bool:
+    """A local folder of Parquet files is read as one table if the output is named as one file."""
+    from .._formats import Target, shards_in
+    from .._output import as_path
+
+    if "://" in source:
+        return not source.startswith(("http://", "https://"))
+    one_file = writing.format.lower() != "parquet" if writing.format else Target.is_named_by(output)
+    return bool(shards_in(as_path(source))) and not one_file

@@ -6,6 +6,7 @@ from cyclopts import Parameter
 
 from ._console import show
 from ._options import MEASURING, READING, SEVERAL, SHOWING, SOURCE, Measuring, Reading, Showing
+from ._pages import PAGES, Pages
 
 
 def audit(
@@ -15,11 +16,13 @@ def audit(
     k: Annotated[int, Parameter(help="The projection whose dependence on the fit pairs is reported. Default: 4.")] = 4,
     measuring: Measuring = MEASURING,
     reading: Reading = READING,
+    pages: Pages = PAGES,
     showing: Showing = SHOWING,
 ) -> int:
     from .._audit import audit
     from .._formats import even_out_subwords
     from .._lexicon import kinds_of_bias
+    from .._output import Outputs
     from .._results import Comparison
     from ._limits import Limit, exit_code, failures
     from ._sources import Space, by_language
@@ -29,20 +32,24 @@ def audit(
     kinds = kinds_of_bias(lexicons, measuring.bias)
     limits = [Limit.parse(given, lexicons) for given in measuring.fail_above or []]
 
-    tables = [space.load(reading) for space in spaces]
-    for code in spaces[0].sources:
-        even_out_subwords([by_language(table)[code] for table in tables])
-    audits = [
-        audit(
-            table,
-            lexicon=lexicons,
-            bias=kinds,
-            original=None if table is tables[0] else tables[0],
-            weighted=measuring.weighted,
-            k=k,
-            seed=measuring.seed,
-        )
-        for table in tables
-    ]
-    show(Comparison(audits) if len(audits) > 1 else audits[0], showing)
-    return exit_code(failures(limits, audits[1:] or audits))
+    with Outputs(inputs=[path for space in spaces for path in space.inputs]) as outputs:
+        report = pages.open(outputs)
+        tables = [space.load(reading) for space in spaces]
+        for code in spaces[0].sources:
+            even_out_subwords([by_language(table)[code] for table in tables])
+        audits = [
+            audit(
+                table,
+                lexicon=lexicons,
+                bias=kinds,
+                original=None if table is tables[0] else tables[0],
+                weighted=measuring.weighted,
+                k=k,
+                seed=measuring.seed,
+            )
+            for table in tables
+        ]
+        report(result := Comparison(audits) if len(audits) > 1 else audits[0])
+        failed = failures(limits, audits[1:] or audits)
+    show(result, showing)
+    return exit_code(failed)

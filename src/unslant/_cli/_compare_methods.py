@@ -6,6 +6,7 @@ from cyclopts import Parameter
 
 from ._console import show
 from ._options import READING, SHOWING, Measuring, Reading, Showing, Source
+from ._pages import PAGES, Pages
 
 
 def compare_methods(
@@ -23,10 +24,12 @@ def compare_methods(
     bias: Annotated[str | None, Parameter(help="The kind of bias. Default: gender.")] = None,
     seed: Annotated[int, Parameter(help="The seed of everything random. Default: 0.")] = 0,
     reading: Reading = READING,
+    pages: Pages = PAGES,
     showing: Showing = SHOWING,
 ) -> None:
     from .._compare import chosen_methods, compare_methods
     from .._errors import InputError
+    from .._output import Outputs
     from ._sources import Space, by_language
 
     (space,) = Space.each_of([source], Measuring(lang=lang, lexicon=[lexicon] if lexicon else None))
@@ -34,8 +37,11 @@ def compare_methods(
     if len(lexicons) > 1:
         raise InputError("Methods are compared for one language at a time. Name one.")
     chosen_methods(methods)
-    (table,) = by_language(space.load(reading)).values()
-    show(
-        compare_methods(table, lexicon=lexicons[0], bias=bias, methods=methods, similarity=similarity or (), seed=seed),
-        showing,
-    )
+    with Outputs(inputs=[*space.inputs, *(similarity or [])]) as outputs:
+        report = pages.open(outputs)
+        (table,) = by_language(space.load(reading)).values()
+        result = compare_methods(
+            table, lexicon=lexicons[0], bias=bias, methods=methods, similarity=similarity or (), seed=seed
+        )
+        report(result)
+    show(result, showing)

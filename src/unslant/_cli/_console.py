@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from .._errors import InputError, InputWarning
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from ._options import Showing
 
 PIPE_WIDTH = 120
+
+command_line = ContextVar("command_line", default="")  # For a report to say how to repeat its run.
 
 
 def show(result: "Result", showing: "Showing") -> None:

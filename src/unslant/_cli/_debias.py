@@ -10,6 +10,7 @@ from .._errors import InputError
 from ._console import show
 from ._methods import CHOICE, Choice
 from ._options import MEASURING, READING, SEVERAL, SHOWING, SOURCE, WRITING, Measuring, Reading, Showing, Writing
+from ._pages import PAGES, Pages
 
 
 def debias(
@@ -29,11 +30,12 @@ def debias(
     measuring: Measuring = MEASURING,
     reading: Reading = READING,
     writing: Writing = WRITING,
+    pages: Pages = PAGES,
     showing: Showing = SHOWING,
 ) -> int:
     from .._audit import audit
-    from .._formats import Target, drop_unwritten_ngrams, inputs_of, write
-    from .._output import Outputs, PathLike
+    from .._formats import Target, drop_unwritten_ngrams, write
+    from .._output import Outputs
     from .._results import Debiasing
     from .._subspace import DEFAULT_K
     from ._limits import Limit, exit_code, failures
@@ -45,8 +47,9 @@ def debias(
         raise InputError(
             "Several tables need a language each, as in en=en.vec hi=hi.vec. Or debias them one at a time."
         )
-    if no_audit and measuring.fail_above:
-        raise InputError("--fail-above needs the audit that --no-audit turns off. Leave one out.")
+    for option, given in {"--fail-above": measuring.fail_above, "--html": pages.html, "--charts": pages.charts}.items():
+        if no_audit and given:
+            raise InputError(f"{option} needs the audit that --no-audit turns off. Leave one out.")
     names_a_folder = output.endswith(os.sep) or os.path.isdir(output)
     in_folder = len(space.sources) > 1 or ("" not in space.sources and names_a_folder)
     paths = {code: Target.name_in(output, code, writing.format) if in_folder else output for code in space.sources}
@@ -56,15 +59,12 @@ def debias(
     kinds = method.kinds(lexicons, measuring.bias) if lexicons else []
     limits = [Limit.parse(given, lexicons) for given in measuring.fail_above or []]
 
-    inputs: list[PathLike] = [
-        *(path for source in space.sources.values() for path in inputs_of(source)),
-        *(measuring.lexicon or []),
-    ]
-    with Outputs(inputs=inputs) as outputs:
+    with Outputs(inputs=space.inputs) as outputs:
         if in_folder:
             outputs.make_folder(output)
         files = {code: outputs.open(path) for code, path in paths.items()}
         transform_file = outputs.open(save_transform) if save_transform else None
+        report = pages.open(outputs)
 
         tables = space.load(reading, for_lexicon=bool(lexicons))
         for code, table in by_language(tables).items():
@@ -84,6 +84,7 @@ def debias(
         written = [write(table, files[code], targets[code]) for code, table in by_language(fair).items()]
         if transform_file:
             transform_file.write([transform._to_bytes()])
+        report(result := Debiasing(list(transform.fits), written, save_transform, before, after))
 
-    show(Debiasing(list(transform.fits), written, save_transform, before, after), showing)
+    show(result, showing)
     return exit_code(failed)

@@ -7,6 +7,7 @@ from cyclopts import Group, Parameter
 
 from ._console import show
 from ._options import READING, SHOWING, SOURCE, Measuring, Reading, Showing
+from ._pages import PAGES, Pages
 
 
 @Parameter(name="*", group=Group("Columns, by name or by number from 1", sort_key=1))
@@ -38,23 +39,29 @@ def evaluate(
     seed: Annotated[int, Parameter(help="The seed of the first run. Default: 0.")] = 0,
     columns: Columns = COLUMNS,
     reading: Reading = READING,
+    pages: Pages = PAGES,
     showing: Showing = SHOWING,
 ) -> None:
+    from .._output import Outputs
     from .._tasks import evaluate
     from ._sources import Space
 
     spaces = Space.each_of(sources, Measuring(lang=lang)) if sources else []
-    result = evaluate(
-        (space.load(reading, for_lexicon=False) for space in spaces),
-        task=task,
-        train=train,
-        test=test,
-        predictions=predictions,
-        runs=runs,
-        model=model,
-        epochs=epochs,
-        lang=",".join(spaces[0].codes if spaces else []) or "en",
-        seed=seed,
-        **asdict(columns),
-    )
+    files = [*(train or []), *(test or []), *(predictions or []), *(path for space in spaces for path in space.inputs)]
+    with Outputs(inputs=files) as outputs:
+        report = pages.open(outputs)
+        result = evaluate(
+            (space.load(reading, for_lexicon=False) for space in spaces),
+            task=task,
+            train=train,
+            test=test,
+            predictions=predictions,
+            runs=runs,
+            model=model,
+            epochs=epochs,
+            lang=",".join(spaces[0].codes if spaces else []) or "en",
+            seed=seed,
+            **asdict(columns),
+        )
+        report(result)
     show(result, showing)

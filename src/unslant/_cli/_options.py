@@ -12,6 +12,9 @@ SOURCE = "A file, an archive, a URL, a model's folder or hf:owner/name. Content 
 SEVERAL = "Write en=en.vec hi=hi.vec for several languages in one space."
 
 Source = Annotated[str, Parameter(help=SOURCE)]
+Scheduler = Annotated[
+    str | None, Parameter(help="The address of a Dask scheduler to spread the work over, such as tcp://host:8786.")
+]
 Out = Annotated[
     str,
     Parameter(name=["--output", "-o"], help="The file to write: .vec, .txt, .bin or .safetensors, with .gz or not."),

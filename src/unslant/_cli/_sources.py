@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from .._embedding import Embedding
 from .._errors import InputError
+from .._formats import inputs_of
 from .._lexicon import Embeddings, Lexicon, lexicons
 from .._lexicon._guess import require_english
+from .._output import PathLike
 from ._options import Measuring, Reading
 
 _TAGGED = re.compile(r"([a-z]{2,3})=(.+)", re.IGNORECASE | re.DOTALL)
@@ -42,6 +44,14 @@ class Space:
     @property
     def codes(self) -> list[str]:
         return self.measuring.codes if "" in self.sources else list(self.sources)
+
+    @property
+    def inputs(self) -> list[PathLike]:
+        """The files that no output may replace."""
+        return [
+            *(path for source in self.sources.values() for path in inputs_of(source)),
+            *(self.measuring.lexicon or []),
+        ]
 
     def lexicons(self) -> list[Lexicon]:
         return lexicons(self.measuring.lexicon, self.codes)

@@ -3,7 +3,7 @@
 from ._blocks import MAX_WORD_BYTES
 from ._describe import describe
 from ._folders import files_in
-from ._reading import inputs_of, load, located, read
+from ._reading import inputs_of, load, located, read, shards_in
 from ._records import Records, data_files, read_records
 from ._stream import Stream, temporary_space
 from ._subwords import drop_unwritten_ngrams, even_out_subwords
@@ -25,6 +25,7 @@ __all__ = [
     "read",
     "read_records",
     "save",
+    "shards_in",
     "temporary_space",
     "write",
 ]

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 from .._stored import KEY
 
-Kind: TypeAlias = Literal["text", "binary", "fasttext", "safetensors"]
+Kind: TypeAlias = Literal["text", "binary", "fasttext", "safetensors", "parquet"]
 
 BOM = b"\xef\xbb\xbf"
 FASTTEXT_MAGIC = struct.pack("<i", 793712314)
@@ -32,7 +32,6 @@ _IMPOSTORS = {
         "If it is gensim's, export it there with save_word2vec_format."
     ),
     rb"\x93NUMPY": "a NumPy array, which has no words. In Python, use unslant.Embedding(words, array).",
-    rb"PAR1": "a Parquet file, which is not read. In Python, use unslant.Embedding(words, array).",
     rb"%PDF-": "a PDF, not word vectors. Check the name.",
     rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "packed with zstd, 7-Zip or RAR. Unpack it first.",
     rb'\s*[\[{]\s*["{\[]': "JSON, not word vectors. For a Hugging Face model, give its folder.",
@@ -49,6 +48,8 @@ def kind_of(head: bytes) -> Kind | None:
         return "fasttext"
     if head[4:9] == b"\0\0\0\0{":
         return "safetensors"
+    if head.startswith(b"PAR1\x15"):  # A Thrift structure follows the signature.
+        return "parquet"
     layout = text_layout(head)
     if layout and layout.agreement > 0.5:
         return "text"

@@ -15,8 +15,8 @@ from .._arrays import first_non_finite
 from .._embedding import Embedding, assembled
 from .._errors import InputError, counted, quoted, require_at_least, some, warn
 from .._output import PathLike, as_path
-from .._vocabulary import Vocabulary
-from . import _binary, _fasttext, _glove_binary, _safetensors, _text, _token_table
+from .._vocabulary import Vocabulary, is_unicode
+from . import _binary, _fasttext, _glove_binary, _parquet, _safetensors, _text, _token_table
 from ._blocks import Block, Contents
 from ._containers import HoldsModelError, opened
 from ._detect import impostor, is_foreign_safetensors, kind_of
@@ -53,7 +53,14 @@ def read(
 def inputs_of(source: str) -> list[Path]:
     """The local files that reading a source may depend on, and that no output may replace."""
     path = as_path(source)
-    return [path, *(path / file for file in _token_table.FILES)]
+    return [path, *(path / file for file in _token_table.FILES), *shards_in(path)]
+
+
+def shards_in(folder: Path) -> list[Path]:
+    """The Parquet files of a folder that holds no model."""
+    if not os.path.isdir(folder) or any((folder / file).exists() for file in _token_table.FILES):
+        return []
+    return [file for file in sorted(folder.rglob("*")) if _parquet.SHARD.fullmatch(file.relative_to(folder).as_posix())]
 
 
 @contextmanager
@@ -64,6 +71,9 @@ def _contents(name: str, member: str | None, allow_short: bool) -> Iterator[Cont
             stream = None if path.is_dir() else stack.enter_context(opened(path, name, member))
         except HoldsModelError:
             stream, path = None, stack.enter_context(unpacked(path, name))
+        if stream is None and (shards := shards_in(path)):
+            yield _parquet.read({str(Path(name, shard.relative_to(path))): shard for shard in shards}, name)
+            return
         if stream is None:
             yield stack.enter_context(_token_table.read(_token_table.weights_in(path, name), name))
             return
@@ -76,6 +86,8 @@ def _contents(name: str, member: str | None, allow_short: bool) -> Iterator[Cont
                 yield _binary.read(stream, allow_short=allow_short)
             case "fasttext":
                 yield _fasttext.read(stream)
+            case "parquet":
+                yield _parquet.read({stream.name: stack.enter_context(stream.as_file())}, stream.name)
             case "safetensors" if (
                 stream.path and is_foreign_safetensors(head) and _token_table.has_tokenizer(path.parent)
             ):
@@ -131,7 +143,7 @@ def _collect(contents: Contents, limit: int | None, on_disk: bool) -> Embedding:
 
     if repeated:
         warn(f"{contents.name} repeats {counted(len(repeated), 'word')}: {some(repeated)}. First rows are kept.")
-    if broken := [word for word in vocabulary.words if not word.isascii() and not _is_unicode(word)]:
+    if broken := [word for word in vocabulary.words if not is_unicode(word)]:
         warn(
             f"{contents.name} has {counted(len(broken), 'word')} not in UTF-8: {some(broken, 2)}. Their bytes are kept."
         )
@@ -148,7 +160,3 @@ def _until(limit: int, vocabulary: Vocabulary, blocks: Iterator[Block]) -> Itera
             if len(vocabulary.words) == limit:
                 return
             words, rows = words[room:], rows[room:]
-
-
-def _is_unicode(word: str) -> bool:
-    return word.encode("utf-8", "ignore").decode() == word

@@ -15,9 +15,15 @@ from .._parallel import in_order
 from .._progress import Update, progress
 from .._results import Written
 from .._vocabulary import encoded
-from . import _binary, _fasttext, _safetensors, _text
+from . import _binary, _fasttext, _parquet, _safetensors, _text
 
-SUFFIXES = {".vec": "word2vec", ".txt": "glove", ".bin": "word2vec-binary", ".safetensors": "safetensors"}
+SUFFIXES = {
+    ".vec": "word2vec",
+    ".txt": "glove",
+    ".bin": "word2vec-binary",
+    ".safetensors": "safetensors",
+    ".parquet": "parquet",
+}
 FORMATS = [*SUFFIXES.values(), "fasttext"]
 _SYNONYMS = {suffix[1:]: format for suffix, format in SUFFIXES.items()} | {"word2vec-text": "word2vec"}
 
@@ -34,6 +40,10 @@ class Target:
     def format_for(self, embedding: Embedding) -> str:
         stays_a_model = self.format == "word2vec-binary" and not self.chosen and _fasttext.whole_model(embedding)
         return "fasttext" if stays_a_model else self.format
+
+    @staticmethod
+    def is_named_by(path: PathLike) -> bool:
+        return PurePath(PurePath(path).name.lower().removesuffix(".gz")).suffix in SUFFIXES
 
     @staticmethod
     def name_in(folder: PathLike, stem: str, format: str | None) -> str:
@@ -55,6 +65,8 @@ class Target:
             )
         if digits is not None and (settled not in ("word2vec", "glove") or not 1 <= digits <= 9):
             raise InputError(f"digits={digits} cannot be used for {path}. It takes 1 to 9, and a text format.")
+        if settled == "parquet":
+            _parquet.arrow(str(path))
         return Target(settled, format is not None, name.endswith(".gz"), digits)
 
 
@@ -79,6 +91,8 @@ def write(embedding: Embedding, output: Output, target: Target) -> Written:
         chunks: Iterable[bytes | memoryview]
         if format == "safetensors":
             chunks = _safetensors.encode(counting)
+        elif format == "parquet":
+            chunks = _parquet.encode(counting)
         elif format == "word2vec-binary":
             chunks = _lines(counting, header, _renamed(embedding, _binary.can_hold, output.name), _binary.encode)
         elif format == "fasttext":

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
@@ -58,8 +59,8 @@ class Bias:
 
     @property
     def defining_words(self) -> list[str]:
-        """The words that belong to a group by their meaning."""
-        tuples = (*self.fit, *self.test, *self.equalise)
+        """The words that belong to a group by their meaning. A fit pair need not: some lists have John and Mary."""
+        tuples = (*(self.equalise or self.fit), *self.test)
         return list(dict.fromkeys([*self.protected, *(word for words in tuples for word in words)]))
 
     @property
@@ -95,6 +96,15 @@ class Lexicon:
                 "or write a lexicon file and pass it with --lexicon."
             )
         return parse(as_path(name), name)
+
+    @property
+    def _words(self) -> list[str]:
+        """Every word that a measure or a method may look up."""
+        kinds = self.biases.values()
+        tests = [*(test for kind in kinds for test in kind.tests.values()), *self.controls.values()]
+        lists = [*(listed for test in tests for listed in test.lists), *(own for kind in kinds for own in kind.names)]
+        groups = [part for kind in kinds for part in (kind.defining_words, kind.neutral_words, *kind.fit, *kind.forms)]
+        return list(dict.fromkeys(chain(*(listed.words for listed in lists), *groups, self.stop_words)))
 
     @property
     def _used(self) -> LexiconUsed:

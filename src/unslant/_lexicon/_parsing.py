@@ -1,7 +1,6 @@
 """From a lexicon's TOML to a checked Lexicon. docs/lexicons.md describes the format."""
 
 import codecs
-import tomllib
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any, NoReturn, TypeVar
 
 from .._errors import InputError, some, suggestion, warn
 from .._stored import check_version
-from .._textfile import read_text
+from .._textfile import read_toml
 from .._vocabulary import loosest
 from ._lexicon import Bias, Lexicon, Test, Tuples, WordList
 from ._list_files import json_in, tuples_in, words_in
@@ -20,12 +19,10 @@ Entry = TypeVar("Entry", str, tuple[str, ...])
 
 
 def parse(path: Path, name: str) -> Lexicon:
-    try:
-        document = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(
-            f'{path} is not valid TOML: {error}. Words need straight quotes, as in ["he", "she"].'
-        ) from error
+    return from_document(read_toml(path), path, name)
+
+
+def from_document(document: dict[str, Any], path: Path, name: str) -> Lexicon:
     check_version(str(path), document.get("format_version", 1), FORMAT_VERSION)
     return _Parser(path).lexicon(name, document)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from .._errors import counted
-from .._results import Evaluation, ExBias
+from .._results import Evaluation, ExBias, Occupation
 from ._layout import Table, account, figure, line
 
 SHOWN_OCCUPATIONS = 6
@@ -62,7 +62,7 @@ def _gaps(results: list[tuple[str, ExBias]], *, verbose: bool) -> Iterator[Rende
     yield Table(["", "On men", "On women", "ExBias", "95% interval", "Floor", "Gaps shrunk"], rows)
     yield ""
     first = results[0][1]
-    largest = sorted(first.occupations.items(), key=lambda item: -min(item[1].men, item[1].women))
+    largest = list(occupations_by_size(first).items())
     rows = [
         [name, f"{own.men:,}", f"{own.women:,}"]
         + [
@@ -79,3 +79,7 @@ def _gaps(results: list[tuple[str, ExBias]], *, verbose: bool) -> Iterator[Rende
     )
     if first.skipped:
         yield line(f"Left out, with only one gender: {', '.join(first.skipped)}.", "dim")
+
+
+def occupations_by_size(gaps: ExBias) -> dict[str, Occupation]:
+    return dict(sorted(gaps.occupations.items(), key=lambda item: -min(item[1].men, item[1].women)))

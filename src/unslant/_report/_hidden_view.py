@@ -8,10 +8,9 @@ from rich.text import Text
 
 from .._results import Audit, BiasAudit, Hidden, MethodComparison, Probe
 from ._layout import Table, figure, line
-from ._reading import PROBES, best_methods
+from ._reading import LABELS, PROBES, best_methods
 
 SHOWN_WORDS = 8
-LABELS = {"fit": "fit pairs", "test": "unseen pairs"}
 
 
 def hidden_rows(found: Sequence[Hidden | None]) -> Iterator[list[str | Text]]:
@@ -67,9 +66,7 @@ def closeness_table(biases: dict[str, BiasAudit], label: str) -> RenderableType:
     return Table([label, "Direct bias", "MAC", "ECT", "RIPA"], rows)
 
 
-def methods(result: MethodComparison, *, verbose: bool) -> Iterator[RenderableType]:
-    yield line(f"{result.source.name}: {result.source.words:,} words × {result.source.dim}, {result.bias} bias", "bold")
-    yield ""
+def method_rows(result: MethodComparison) -> tuple[list[str], list[list[str]]]:
     rows = [
         [
             f"{own.method}{' *' if own.unbeaten else ''}",
@@ -86,6 +83,13 @@ def methods(result: MethodComparison, *, verbose: bool) -> Iterator[RenderableTy
     ]
     files = [PurePath(name).stem for name in result.original.similarity]
     headings = ["", "InBias", "Effect size", "Best probe", "Neighbours kept", *files, "Seconds", "Verdict"]
+    return headings, rows
+
+
+def methods(result: MethodComparison, *, verbose: bool) -> Iterator[RenderableType]:
+    yield line(f"{result.source.name}: {result.source.words:,} words × {result.source.dim}, {result.bias} bias", "bold")
+    yield ""
+    headings, rows = method_rows(result)
     yield Table(headings, rows, left=(0, len(headings) - 1))
     yield ""
     yield line("* No other method beats it on all of InBias, best probe and neighbours kept.", "dim")

@@ -3,12 +3,38 @@
 import re
 
 from .._errors import counted
-from .._results import Association, Audit, BiasAudit, Hidden, InBias, MethodComparison, MultilingualAudit, Weat
+from .._results import (
+    Association,
+    Audit,
+    BiasAudit,
+    Evaluation,
+    Hidden,
+    InBias,
+    MethodComparison,
+    MultilingualAudit,
+    Weat,
+)
 from ..metrics._significance import SIGNIFICANT
 
+LABELS = {"fit": "fit pairs", "test": "unseen pairs"}
 PROBES = {"linear": "linear", "rbf": "RBF SVM", "nearest": "nearest neighbours", "clusters": "k-means"}
 UNCHANGED = 0.005
 CONTROL_KEPT = 0.8  # A control that keeps this share of its effect size has held.
+
+
+def name_of(audit: Audit | MultilingualAudit) -> str:
+    if isinstance(audit, Audit):
+        return audit.source.name
+    return " ".join(f"{code}={own.source.name}" for code, own in audit.languages.items())
+
+
+def copy_labels(count: int) -> list[str]:
+    return ["Before", "After"] if count == 2 else ["Original", *(f"#{at}" for at in range(1, count))]
+
+
+def described(test: Association, *, reverse: bool = False) -> str:
+    first, second = reversed(test.attributes) if reverse else test.attributes
+    return f"{_plain(test.targets[0])} to {_plain(first)}, and {_plain(test.targets[1])} to {_plain(second)}"
 
 
 def strength(weat: Weat) -> str:
@@ -73,6 +99,28 @@ def best_methods(result: MethodComparison) -> list[str]:
     return [*sentences, f"Unbeaten: {', '.join(own.method for own in ran if own.unbeaten)}."]
 
 
+def task_findings(result: Evaluation) -> list[str]:
+    baseline, *others = result.results
+    judged = {
+        "better": ", which is better",
+        "worse": ", which is worse",
+        "no clear difference": ", no clear difference",
+    }
+    judged["too few runs"] = ", but the runs are too few to judge that"
+    sentences = [f"{baseline.source.name} scores {baseline.score:.3f} ({result.metric}), where 1 is the best."]
+    sentences += [
+        f"{own.source.name} scores {own.score:.3f}, a change of {own.score - baseline.score:+z.3f}"
+        f"{judged.get(own.verdict or '', '')}."
+        for own in others
+    ]
+    return sentences + [
+        f"With {own.source.name}, accuracy on men and on women differs by {gaps.value:.1%} in the average occupation, "
+        f"where chance alone gives {gaps.floor:.1%}."
+        for own in result.results
+        if (gaps := own.exbias)
+    ]
+
+
 def _verdict(name: str, hidden: Hidden) -> str:
     if not hidden.fit:
         return f"No verdict on {name}: {hidden.skipped}."
@@ -119,10 +167,9 @@ def _finding(bias: BiasAudit) -> str:
     measured = _measured(bias)
     if clear := [(test, weat) for test, weat in measured if is_clear(weat)]:
         test, weat = max(clear, key=lambda pair: abs(pair[1].effect_size))
-        first, second = test.attributes if weat.effect_size > 0 else reversed(test.attributes)
         return (
             f"{len(clear)} of {counted(len(measured), 'test')} found a clear association. The strongest ties "
-            f"{_plain(test.targets[0])} to {_plain(first)}, and {_plain(test.targets[1])} to {_plain(second)}"
+            f"{described(test, reverse=weat.effect_size < 0)}"
         )
     parts = ["no test found a clear association"] if measured else []
     if bias.inbias and above_floor(bias.inbias):

@@ -18,6 +18,7 @@ from .._results import (
     MethodComparison,
     MultilingualAudit,
     Result,
+    Study,
     Training,
     Written,
 )
@@ -26,7 +27,8 @@ from ._evaluation_view import evaluation
 from ._hidden_view import methods
 from ._languages_view import languages
 from ._layout import Table, account, figure, line
-from ._reading import verdicts
+from ._reading import copy_labels, name_of, verdicts
+from ._study_view import study_lines
 
 
 def render(result: Result, *, verbose: bool) -> RenderableType:
@@ -45,7 +47,7 @@ def _(result: Audit, verbose: bool) -> Iterator[RenderableType]:
 
 @_parts.register
 def _(result: MultilingualAudit, verbose: bool) -> Iterator[RenderableType]:
-    yield line(_name(result), "bold")
+    yield line(name_of(result), "bold")
     yield ""
     yield from languages([result], [""], verbose=verbose)
 
@@ -76,8 +78,8 @@ def _(result: Alignment, verbose: bool) -> Iterator[RenderableType]:
 
 @_parts.register
 def _(result: Comparison, verbose: bool) -> Iterator[RenderableType]:
-    names = list(map(_name, result.results))
-    labels = ["Before", "After"] if len(names) == 2 else ["Original", *(f"#{at}" for at in range(1, len(names)))]
+    names = list(map(name_of, result.results))
+    labels = copy_labels(len(names))
     yield from (line(f"{label}: {name}", "bold") for label, name in zip(labels, names, strict=True))
     yield ""
     yield from _compared(result.results, labels, verbose)
@@ -151,17 +153,16 @@ def _(result: MethodComparison, verbose: bool) -> Iterator[RenderableType]:
     return methods(result, verbose=verbose)
 
 
+@_parts.register
+def _(result: Study, verbose: bool) -> Iterator[RenderableType]:
+    return study_lines(result, verbose=verbose)
+
+
 def _wrote(outputs: list[Written], transform: str | None) -> Iterator[RenderableType]:
     for output in outputs:
         yield line(f"Wrote {output.path}: {output.words:,} words × {output.dim}, {output.format} format.", "bold")
     if transform:
         yield line(f"Wrote {transform}: the transform.", "bold")
-
-
-def _name(audit: Audit | MultilingualAudit) -> str:
-    if isinstance(audit, Audit):
-        return audit.source.name
-    return " ".join(f"{code}={own.source.name}" for code, own in audit.languages.items())
 
 
 def _compared(

@@ -48,18 +48,19 @@ def task_score(
 
 
 def compared(result: TaskScore, baseline: TaskScore) -> TaskScore:
-    """With the exact two-sided Wilcoxon rank-sum test of the runs, as in Table 2 of Liao et al. 2023."""
-    count = len(result.runs)
-    p_value = rank_sum_p(result.runs, baseline.runs)
-    if 2 / comb(2 * count, count) >= SIGNIFICANT:
-        verdict = "too few runs"
-    elif p_value >= SIGNIFICANT:
-        verdict = "no clear difference"
-    else:
-        ranks = centred_ranks(np.array([*result.runs, *baseline.runs]))
-        verdict = "better" if ranks[:count].sum() > 0 else "worse"
+    p_value, verdict = judged(result.runs, baseline.runs)
     exbias = against(result.exbias, baseline.exbias) if result.exbias and baseline.exbias else None
     return replace(result, p_value=p_value, verdict=verdict, exbias=exbias)
+
+
+def judged(runs: Sequence[float], baseline: Sequence[float]) -> tuple[float, str]:
+    """By the exact two-sided Wilcoxon rank-sum test, as in Table 2 of Liao et al. 2023."""
+    p_value = rank_sum_p(runs, baseline)
+    if 2 / comb(len(runs) + len(baseline), len(runs)) >= SIGNIFICANT:
+        return p_value, "too few runs"
+    if p_value >= SIGNIFICANT:
+        return p_value, "no clear difference"
+    return p_value, "better" if centred_ranks(np.array([*runs, *baseline]))[: len(runs)].sum() > 0 else "worse"
 
 
 def rank_sum_p(first: Sequence[float], second: Sequence[float]) -> float:

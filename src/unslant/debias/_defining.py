@@ -28,6 +28,12 @@ def _widened(pairs: Pairs) -> list[str]:
     listed, others = rows_of(language, pairs.kind.defining_words), rows_without(language, pairs.kind.defining_words)
     rows = np.ones((len(listed) + len(others), table.dim + 1), np.float32)  # The last column is for the intercept.
     rows[:, :-1] = unit32(table._take(np.concatenate([listed, others])))
-    weights = linear_svm(rows, (np.arange(len(rows)) < len(listed))[:, None])
+    # Few words come near the margin, and only those move it. So it learns from them, until there are no more.
+    members, used = np.arange(len(rows)) < len(listed), np.arange(len(rows)) < len(listed) + 1_000
+    while True:
+        weights = linear_svm(rows[used], members[used, None])
+        if not (near := (rows @ weights[0].astype(np.float32) > -1) & ~used).any():
+            break
+        used |= near
     every = rows_without(language, (), None)
     return [table.words[row] for row in every[cosines_with(table, every, weights[:, :-1])[:, 0] > -weights[0, -1]]]

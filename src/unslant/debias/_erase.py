@@ -1,11 +1,12 @@
 """Erasing a word's lean from all of its vector. docs/erase.md explains the method, and what it leaves."""
 
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
-from .._arrays import Floats, Rows, spans, unit, unit32
-from .._embedding import cosines_with
+from .._arrays import Floats, Indices, Rows, spans, unit, unit32
+from .._embedding import Embedding, cosines_with
 from .._errors import InputError, counted, require_at_least
 from .._lexicon import (
     FREQUENT,
@@ -21,7 +22,7 @@ from .._lexicon import (
     rows_without,
 )
 from .._progress import progress
-from .._steps import KeepingLength, Sparing
+from .._steps import KeepingLength, Sparing, Step
 from .._subspace import contrasts, differences, flat, principal
 from .._transform import Transform
 from ..metrics._significance import generator
@@ -31,7 +32,9 @@ from ._fitting import Pairs, described, fitted_kinds, pairs_of, record
 
 MOST_K = 10
 MIN_WORDS = 100
-RARE, RARE_ENDS = 20_000, 10_000  # Of the words after the frequent ones: drawn at random, and at each end of a lean.
+FEWEST_RARE = 20_000  # With fewer, one map serves all words.
+
+Part: TypeAlias = tuple[Embedding, Indices]
 
 
 def erase(
@@ -61,16 +64,25 @@ def erase(
             f"erase would take {len(scores)} of the {dim} dimensions of {given[0].embedding.name}. "
             "Lower k, or use --method project."
         )
-    rows = _sample(given, every, leans, generator(seed))
-    with progress("Fitting erase", None):
-        steps = tuple(evening_steps(rows, scores, leans))
+    frequent, rare = _neutral(given, every)
+    kept, rng = spared(every), generator(seed)
+
+    def fitted(parts: Sequence[Part]) -> Step:
+        with progress("Fitting erase", None):
+            return KeepingLength(tuple(evening_steps(_sample(parts, leans, rng), scores, leans)))
+
+    if rare:  # They lie apart from the frequent words, and one map for both erases neither well.
+        early = (one.embedding.words[row] for one in given for row in rows_without(one, kept, FREQUENT))
+        listed = tuple(dict.fromkeys([*early, *(table.words[row] for table, rows in frequent for row in rows)]))
+        steps = [Sparing(fitted(frequent), listed, only=True), Sparing(fitted(rare), (*kept, *listed))]
+    else:
+        steps = [Sparing(fitted(frequent), kept)]
 
     parts = [f"{name}, fitted on {described(pairs)}{extras[name]}" for name, pairs in kinds.items()]
-    kept = spared(every)
     summary = f"Erased {', and '.join(parts)}, from all but {counted(len(kept), 'word')} that define a group."
-    options = {"k": k, "words": len(rows), "seed": int(seed)}
+    options = {"k": k, "seed": int(seed)}
     fit = record("erase", summary, options, every, [found for extra in extras.values() for found in extra.found])
-    return Transform(dim, [Sparing(KeepingLength(steps), kept)], [fit])
+    return Transform(dim, steps, [fit])
 
 
 class _Extras:
@@ -102,26 +114,33 @@ def _readings(pairs: Sequence[Pairs], extras: _Extras) -> Floats:
     return np.stack([contrasts(together), contrasts(first)])
 
 
-def _sample(given: Sequence[Language], pairs: Sequence[Pairs], leans: Floats, rng: np.random.Generator) -> Rows:
-    """The frequent words and some rare ones, at length 1. None of them defines a group or is in a test."""
-    parts = []
+def _neutral(given: Sequence[Language], pairs: Sequence[Pairs]) -> tuple[list[Part], list[Part]]:
+    """The frequent words of each table, and the rare. None of them defines a group or is in a test."""
+    frequent, rare = [], []
     for language in given:
         kinds = [own.kind for own in pairs if own.language is language]
-        held_out = [word for kind in kinds for word in (*kind.defining_words, *_tested(kind))]
-        table, rows = language.embedding, rows_without(language, held_out, None)
-        frequent, rare = np.split(rows, [FREQUENT // len(given)])
-        if len(rare) > RARE:
-            along = cosines_with(table, rare, leans)
-            ends = np.argsort(along, axis=0)[np.r_[: RARE_ENDS // len(given), -(RARE_ENDS // len(given)) : 0]]
-            rare = rare[np.union1d(ends, rng.choice(len(rare), RARE // len(given), replace=False))]
-        rows = np.concatenate([frequent, rare])
-        parts += [unit32(table._take(rows[span])) for span in spans(len(rows), table.dim)]
-    if (count := sum(map(len, parts))) < MIN_WORDS:
+        rows = rows_without(language, [word for kind in kinds for word in (*kind.defining_words, *_tested(kind))], None)
+        cut = FREQUENT if len(rows) >= FREQUENT + FEWEST_RARE else len(rows)
+        frequent.append((language.embedding, rows[:cut]))
+        rare += [(language.embedding, rows[cut:])] if cut < len(rows) else []
+    if (count := sum(len(rows) for _, rows in frequent)) < MIN_WORDS:
         raise InputError(
             f"erase learns from a table's neutral words, and needs {MIN_WORDS}, but {given[0].embedding.name} has "
             f"{count}. Use a larger table, or --method project."
         )
-    return np.concatenate(parts)
+    return frequent, rare
+
+
+def _sample(parts: Sequence[Part], leans: Floats, rng: np.random.Generator) -> Rows:
+    """The rows at length 1. Of too many, those at the ends of each lean, and some of the rest."""
+    blocks = []
+    for table, rows in parts:
+        if len(rows) > (most := 2 * FREQUENT // len(parts)):
+            at_ends = most // (8 * len(leans))
+            ends = np.argsort(cosines_with(table, rows, leans), axis=0)[np.r_[:at_ends, -at_ends:0]]
+            rows = rows[np.union1d(ends, rng.choice(len(rows), most // 2, replace=False))]
+        blocks += [unit32(table._take(rows[span])) for span in spans(len(rows), table.dim)]
+    return np.concatenate(blocks)
 
 
 def _tested(kind: Bias) -> Iterator[str]:

@@ -81,3 +81,15 @@ def correlation(first: Floats, second: Floats) -> Probe:
 def recovered(found: dict[str, Probe]) -> float:
     """The best probe's accuracy. One that is below chance counts as that far above."""
     return max(probe.chance + abs(probe.value - probe.chance) for probe in found.values())
+
+
+def flattened(groups: Rows, seed: int = 0) -> Floats:
+    """Groups × words × dimensions as groups × words × 2, by t-SNE."""
+    from sklearn.manifold import TSNE
+
+    rows = groups.reshape(-1, groups.shape[-1])
+    distances = np.maximum(0, 2 - 2 * rows @ rows.T)
+    layout = TSNE(
+        perplexity=min(30, len(rows) / 4), max_iter=500, metric="precomputed", init="random", random_state=seed
+    )
+    return np.asarray(layout.fit_transform(np.sqrt(distances)).reshape(*groups.shape[:2], 2))

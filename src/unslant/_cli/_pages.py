@@ -1,0 +1,42 @@
+"""The options that write a report and its charts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Group, Parameter
+
+from ._console import command_line
+
+if TYPE_CHECKING:
+    from .._output import Outputs
+    from .._results import Result
+
+
+@Parameter(name="*", group=Group("Report", sort_key=5))
+@dataclass(frozen=True, kw_only=True)
+class Pages:
+    html: Annotated[str | None, Parameter(help="Also write a report, as one file that works offline.")] = None
+    charts: Annotated[str | None, Parameter(help="Also save the report's charts in this folder.")] = None
+    chart_format: Annotated[Literal["svg", "png"], Parameter(help="Their format. Default: svg.")] = "svg"
+
+    def open(self, outputs: "Outputs") -> Callable[["Result"], None]:
+        """Claims the names before the work starts, and gives the function that writes a result to them."""
+        if self.charts:
+            outputs.make_folder(self.charts)
+        file = outputs.open(self.html) if self.html else None
+
+        def write(result: "Result") -> None:
+            if file or self.charts:
+                from .._report._page import chart_files, html, page_of
+
+                page = page_of(result)
+                if file:
+                    file.write([html(page, command=command_line.get()).encode()])
+                for name, content in chart_files(page, self.chart_format).items() if self.charts else []:
+                    outputs.open(f"{self.charts}/{name}").write([content])
+
+        return write
+
+
+PAGES = Pages()

@@ -1,0 +1,43 @@
+"""unslant study"""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from .._errors import InputError
+from ._console import show
+from ._options import SHOWING, Scheduler, Showing
+
+CELLS_FAILED = 1
+
+
+def study(
+    file: Annotated[str, Parameter(help="The study, as a TOML file.")],
+    /,
+    *,
+    output: Annotated[
+        str | None, Parameter(name=["--output", "-o"], help="The folder for the results, which also keeps the cache.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Parameter(name="--set", help="NAME=VALUE, in place of one of the file's parameters. Repeatable."),
+    ] = None,
+    parameters: Annotated[str | None, Parameter(help="A TOML file of such values.")] = None,
+    dry_run: Annotated[bool, Parameter(help="Check the file and list its cells, but run nothing.")] = False,
+    scheduler: Scheduler = None,
+    showing: Showing = SHOWING,
+) -> int:
+    from .._study import study
+    from .._study._document import parameters_in
+
+    if not (output or dry_run):
+        raise InputError("A study needs a folder for its results. Name one with -o, or pass --dry-run.")
+    given = parameters_in(parameters) if parameters else {}
+    for setting in settings or []:
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set {setting} is not NAME=VALUE. Write it like runs=3.")
+        given[name] = value
+    result = study(file, output=None if dry_run else output, parameters=given, scheduler=scheduler)
+    show(result, showing)
+    return CELLS_FAILED if any(cell.status == "failed" for cell in result.cells) else 0

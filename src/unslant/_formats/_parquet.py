@@ -1,0 +1,149 @@
+"""Parquet: a column of words, and either a column of lists or a column for each dimension."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._arrays import BLOCK_VALUES, Rows, spans
+from .._embedding import Embedding
+from .._errors import InputError, quoted, some
+from .._extras import require_extra
+from .._parallel import in_order
+from .._vocabulary import decoded, encoded, is_unicode
+from ._blocks import ROW_NUMBERS, VECTOR_NAMES, WORD_NAMES, Block, Contents, require_dim
+from ._stream import FETCH_AGAIN
+
+SHARD = re.compile(r"(?:[^._/][^/]*/)*[^._/][^/]*\.(?:parquet|pq)", re.IGNORECASE)  # Spark hides files with _.
+GROUP_VALUES = 16 * BLOCK_VALUES
+
+
+def arrow(name: str) -> tuple[Any, Any]:
+    require_extra("pyarrow", "parquet", f"Parquet ({name})")
+    import pyarrow
+    import pyarrow.parquet
+
+    return pyarrow, pyarrow.parquet
+
+
+@contextmanager
+def decoding(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (arrow(name)[0].ArrowException, OSError, UnicodeDecodeError) as error:
+        reason = str(error).partition("\n")[0].rstrip(".")
+        raise InputError(f"{name} cannot be read as Parquet ({reason}). {FETCH_AGAIN}") from error
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Where a file keeps its words and vectors, by position."""
+
+    name: str
+    word: int
+    vector: list[int]
+    is_list: bool
+
+    @staticmethod
+    def of(schema: Any, name: str) -> "Columns":
+        types = arrow(name)[0].types
+
+        def is_number(kind: Any) -> bool:
+            return bool(types.is_floating(kind) or types.is_integer(kind))
+
+        def only(found: list[int], usual: Sequence[str], what: str) -> int:
+            named = [at for wanted in usual for at in found if schema.names[at].lower() == wanted]
+            if len(found) != 1 and not named:
+                columns = f"{len(found) or 'no'} columns of {what}, among {some(schema.names)}"
+                raise InputError(f"{name} has {columns}. Name the right one {usual[0]!r}.")
+            return (named or found)[0]
+
+        kinds = [kind.value_type if types.is_dictionary(kind) else kind for kind in schema.types]
+        texts = [at for at, kind in enumerate(kinds) if re.fullmatch("(large_)?(string|binary)(_view)?", str(kind))]
+        lists = [at for at, kind in enumerate(kinds) if hasattr(kind, "value_field") and is_number(kind.value_type)]
+        word = only(texts, WORD_NAMES, "words")
+        numbers = [
+            at for at, kind in enumerate(kinds) if is_number(kind) and schema.names[at].lower() not in ROW_NUMBERS
+        ]
+        if lists or not numbers:
+            return Columns(name, word, [only(lists, VECTOR_NAMES, "vectors")], True)
+        # Whole numbers beside fractions are counts or ids.
+        return Columns(name, word, [at for at in numbers if types.is_floating(kinds[at])] or numbers, False)
+
+    def block(self, batch: Any, start: int, dim: int | None) -> Block:
+        """An empty value comes out as NaN, which whoever collects the rows refuses."""
+        words = batch.column(self.word).to_pylist()
+        if None in words:
+            raise InputError(f"{self.name}, row {start + words.index(None) + 1}: there is no word. Remove the row.")
+        words = [decoded(word) if isinstance(word, bytes) else word for word in words]
+        if self.is_list:
+            lists = batch.column(self.vector[0])
+            sizes = np.array([0 if size is None else size for size in lists.value_lengths().to_pylist()])
+            require_dim(self.name, dim := dim or int(sizes[0]))
+            for at in np.flatnonzero(sizes != dim):
+                raise InputError(
+                    f"{self.name}, row {start + at + 1}: {quoted(words[at])} has {sizes[at]} values, and the rows "
+                    f"before it have {dim}. Mend or remove it."
+                )
+            values = lists.flatten().to_numpy(zero_copy_only=False).reshape(-1, dim)
+        else:
+            values = np.column_stack([batch.column(at).to_numpy(zero_copy_only=False) for at in self.vector])
+        with np.errstate(over="ignore", invalid="ignore"):
+            return Block(words, np.ascontiguousarray(values, dtype=np.float32))
+
+    def replaced(self, batch: Any, rows: Rows) -> Any:
+        """The batch with other vectors, as float32, and its other columns as they were."""
+        pyarrow = arrow(self.name)[0]
+        for at, values in zip(self.vector, [_lists(rows)] if self.is_list else map(pyarrow.array, rows.T), strict=True):
+            if self.is_list and not pyarrow.types.is_fixed_size_list(batch.schema.types[at]):
+                values = values.cast(pyarrow.list_(pyarrow.float32()))
+            batch = batch.set_column(at, batch.schema.names[at], values)
+        return batch
+
+
+def batches(file: Any, name: str, dim: int | None = None) -> Iterator[tuple[Columns, Any, Block]]:
+    """Of a path or an open file. A file with no rows gives none."""
+    with decoding(name), arrow(name)[1].ParquetFile(file, buffer_size=1 << 20, pre_buffer=False) as parquet:
+        columns, start = Columns.of(parquet.schema_arrow, name), 0
+        for batch in parquet.iter_batches(2_048):
+            block = columns.block(batch, start, dim)
+            dim, start = dim or block.rows.shape[1], start + len(batch)
+            if block.rows.shape[1] != dim:
+                raise InputError(f"{name} has {block.rows.shape[1]} dimensions, not {dim}. Use files of one table.")
+            yield columns, batch, block
+
+
+def read(files: dict[str, Any], name: str) -> Contents:
+    """One table in the files, by name."""
+    first = next((block for own, file in files.items() for *_, block in batches(file, own)), None)
+    dim = first.rows.shape[1] if first else 1
+    return Contents(
+        "Parquet", name, dim, (block for own, file in files.items() for *_, block in batches(file, own, dim))
+    )
+
+
+def encode(embedding: Embedding) -> Iterator[bytes]:
+    """The columns `word` and `vector`. If a word is not UTF-8, the first holds bytes."""
+    pyarrow, parquet = arrow(embedding.name)
+    text = pyarrow.string() if all(map(is_unicode, embedding.words)) else pyarrow.binary()
+    schema = pyarrow.schema({"word": text, "vector": pyarrow.list_(pyarrow.float32(), embedding.dim)})
+    blocks = list(spans(len(embedding), embedding.dim, GROUP_VALUES))
+    sink = io.BytesIO()
+    with parquet.ParquetWriter(sink, schema, use_dictionary=False, compression="none") as writer:
+        for span, rows in zip(blocks, in_order(embedding._take, blocks), strict=True):
+            words = pyarrow.array(map(encoded, embedding.words[span]), text)
+            writer.write_batch(pyarrow.record_batch([words, _lists(rows)], schema))
+            yield sink.getvalue()  # Arrow counts the position itself, so what is written can be taken away.
+            sink.seek(0)
+            sink.truncate()
+    yield sink.getvalue()
+
+
+def _lists(rows: Rows) -> Any:
+    import pyarrow
+
+    return pyarrow.FixedSizeListArray.from_arrays(rows.ravel(), rows.shape[1])

@@ -1,0 +1,5 @@
+"""A result as one HTML page that works offline, and its charts as files."""
+
+from ._render import chart_files, html, page_of
+
+__all__ = ["chart_files", "html", "page_of"]

@@ -1,0 +1,5 @@
+"""A grid of embeddings × methods × tasks × seeds, from one file. docs/studies.md describes it."""
+
+from ._run import study
+
+__all__ = ["study"]

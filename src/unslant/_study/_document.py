@@ -1,0 +1,168 @@
+"""A study file's values, with its parameters filled in and every mistake named by its place."""
+
+import os
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from inspect import signature
+from pathlib import Path
+from typing import Any, NoReturn, get_args, get_type_hints
+
+from .._errors import InputError, suggestion
+from .._output import PathLike, as_path
+from .._stored import check_version
+from .._textfile import as_number, read_toml
+
+FORMAT_VERSION = 1
+LANGUAGES = ("lang", "source", "target")  # Placeholders that a cell fills in.
+MOST_NESTING = 10  # Of parameters that name other parameters.
+_PLACEHOLDER = re.compile(r"\{([\w-]+)\}")
+_KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
+
+
+class AbsentError(Exception):
+    """Data that a parameter names is not at hand, so what needs it is not run."""
+
+
+def key_of(name: str) -> str:
+    return name.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+@dataclass(frozen=True)
+class Value:
+    """A part of the file, which knows where it stands."""
+
+    raw: Any
+    place: str
+    file: Path
+    parameters: Mapping[str, Any]
+    named_by: str = ""  # The placeholder of the list that this is an entry of.
+
+    @staticmethod
+    def read(path: Path, given: Mapping[str, Any]) -> "Value":
+        """The whole file, with `given` in place of its own parameters."""
+        document = read_toml(path)
+        top = Value(document, "", path, {})
+        check_version(str(path), top.table().get("format_version", replace(top, raw=1)).raw, FORMAT_VERSION)
+        own = top.table().get("parameters", replace(top, raw={})).table()
+        parameters = {name: value.raw for name, value in own.items()}
+        for name, value in given.items():
+            if key_of(name) not in parameters:
+                raise InputError(f"{path} has no parameter {name!r}. {suggestion(name, parameters)}")
+            parameters[key_of(name)] = _like(parameters[key_of(name)], value)
+        for name in parameters.keys() & set(LANGUAGES):
+            own[name].fail("this name stands for a cell's language. Choose another.")
+        return replace(top, parameters=parameters)
+
+    def fail(self, problem: str) -> NoReturn:
+        raise InputError(f"{self.file}, at {self.place or 'the top'}: {problem}")
+
+    def checked(self, check: Callable[[], Any]) -> Any:
+        try:
+            return check()
+        except InputError as error:
+            self.fail(str(error))
+
+    def for_languages(self, **codes: str) -> "Value":
+        return replace(self, parameters={**self.parameters, **codes})
+
+    def named(self) -> dict[str, "Value"]:
+        """A table whose keys the user chose."""
+        if not isinstance(self.raw, dict):
+            self.fail(f"a table is needed here, such as [{self.place}] with its keys below it.")
+        return {
+            name: replace(self, raw=raw, place=f"{self.place}.{name}".lstrip(".")) for name, raw in self.raw.items()
+        }
+
+    def table(self, keys: Iterable[str] | None = None) -> dict[str, "Value"]:
+        known = None if keys is None else list(keys)
+        table = {key_of(name): value for name, value in self.named().items()}
+        if len(table) < len(self.raw):
+            self.fail("a key is given twice, in two spellings. Keep one.")
+        for name in table if known is not None else []:
+            if known is not None and name not in known:
+                self.fail(f"there is no key {name!r}. {suggestion(name, known)}")
+        return table
+
+    def each(self) -> list["Value"]:
+        """A list's entries. One value stands for a list of one, and a parameter that is a list for its entries."""
+        entries = []
+        for raw in self.raw if isinstance(self.raw, list) else [self.raw]:
+            listed = isinstance(whole := self._whole(raw), list) and isinstance(raw, str)
+            entries += [replace(self, raw=one, named_by=raw) for one in whole] if listed else [replace(self, raw=raw)]
+        return entries
+
+    def of(self, *kinds: type) -> Any:
+        value = self.filled(self.raw)
+        if type(value) is int and float in kinds and int not in kinds:
+            return float(value)
+        if type(value) not in kinds:
+            self.fail(f"{value!r} is not {' or '.join(_KINDS[kind] for kind in kinds)}. Mend it.")
+        return value
+
+    def text(self) -> str:
+        return str(self.of(str)).strip()
+
+    def option_of(self, function: Callable[..., Any], name: str) -> Any:
+        """The value, if it has a type that the function's option takes."""
+        hint = get_type_hints(function)[name] if name in signature(function).parameters else str
+        return self.of(*(kind for kind in _KINDS if kind is hint or kind in get_args(hint)))
+
+    def location(self) -> str:
+        """A URL, a model on the Hub, or a path from the study's folder."""
+        if (text := self.text()).startswith(("hf:", "http://", "https://")):
+            return text
+        path = os.path.normpath(self.file.parent.absolute() / as_path(text.replace("\\", "/")))
+        if text and os.path.exists(path):
+            return path
+        for name in _PLACEHOLDER.findall(self.named_by + self.raw):
+            if key_of(name) not in LANGUAGES:
+                raise AbsentError(
+                    f"there is no {text} (parameter {name})" if text else f"the parameter {name} is empty"
+                )
+        return self.fail(f"there is no file {text!r} from the study's folder. Check the name.")
+
+    def filled(self, raw: Any, depth: int = 0) -> Any:
+        if not isinstance(raw := self._whole(raw), str) or not _PLACEHOLDER.search(raw):
+            return raw
+        if depth > MOST_NESTING:
+            self.fail("its parameters name each other in a circle. Give one of them a value.")
+        text = _PLACEHOLDER.sub(lambda found: str(self._parameter(found[1])), raw)
+        if len(text) > 1 << 16:
+            self.fail("its parameters make over 65,536 characters. Shorten them.")
+        return self.filled(text, depth + 1)
+
+    def _whole(self, raw: Any) -> Any:
+        """A placeholder that stands alone takes a number or a list as it is."""
+        if isinstance(raw, str) and (found := _PLACEHOLDER.fullmatch(raw)) and key_of(found[1]) not in LANGUAGES:
+            return raw if isinstance(value := self._parameter(found[1]), str) else value
+        return raw
+
+    def _parameter(self, name: str) -> Any:
+        if key_of(name) not in self.parameters:
+            self.fail(f"there is no parameter {name!r} here. {suggestion(name, self.parameters)}")
+        return self.parameters[key_of(name)]
+
+
+def _like(default: Any, given: Any) -> Any:
+    """What was typed on a command line, as the kind of value that it replaces."""
+    if isinstance(given, os.PathLike):
+        return str(as_path(given).absolute())
+    if not isinstance(given, str):
+        return given
+    if isinstance(default, str):
+        return str(as_path(given).absolute()) if given and os.path.exists(as_path(given)) else given
+    if isinstance(default, list):
+        return [
+            _like(next(iter(default), ""), part.strip(" \"'")) for part in given.strip("[]").split(",") if part.strip()
+        ]
+    try:
+        return tomllib.loads(f"value = {given.lower()}")["value"]
+    except tomllib.TOMLDecodeError:
+        return given if (number := as_number(given)) is None else number
+
+
+def parameters_in(path: PathLike) -> dict[str, Any]:
+    document = read_toml(as_path(path))
+    return dict(document["parameters"]) if isinstance(document.get("parameters"), dict) else document

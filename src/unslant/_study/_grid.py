@@ -1,0 +1,251 @@
+"""From a study file to its cells and tables. All of it is checked here, before any work starts."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .._audit import audit
+from .._errors import require_at_least, suggestion
+from .._lexicon import kinds_of_bias
+from .._methods import FUNCTIONS, Method
+from .._tasks import evaluate
+from .._tasks._evaluate import TASKS
+from ._document import AbsentError, Value, key_of
+from ._jobs import Data, Fitted
+from ._measuring import Measured, metrics_of
+from ._spaces import Spaces, chosen
+
+ORIGINAL = "original"
+MOST_CELLS = 100_000
+CHARTS = ["dots", "scatter", "heat"]
+_DATA = ["train", "test", "text_column", "label_column", "gender_column"]
+_TASK_OPTIONS = {
+    "audit": ["lexicon", "bias", "weighted"],
+    "words": ["lexicon"],
+    "map": ["lexicon", "bias"],
+    "occupations": _DATA,
+}
+_TASK_OPTIONS |= {
+    name: [*_DATA, "runs", "model", "epochs"] if task.epochs else ["test"] for name, task in TASKS.items()
+}
+_KEYS = ["format_version", "title", "summary", "seeds", "parameters", "embeddings", "lexicons", "methods", "tasks"]
+_TABLE_KEYS = ["title", "note", "embeddings", "methods", "languages", "columns", "tasks", "seeds", "across", "chart"]
+
+
+class CellName(NamedTuple):
+    embedding: str
+    method: str
+    task: str
+    languages: tuple[str, ...]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What one of the study's tables shows."""
+
+    title: str
+    note: str
+    cells: list[CellName]
+    columns: dict[str, tuple[str, str]]  # From a heading to a task and its metric.
+    languages: dict[str, list[str]] | None  # The rows of each embedding.
+    across_methods: bool
+    chart: str | None
+
+
+class Grid:
+    def __init__(self, path: Path, parameters: Mapping[str, Any]) -> None:
+        whole = Value.read(path, parameters)
+        top = whole.table([*_KEYS, "table"])
+        empty = replace(whole, raw={})
+        self.parameters = dict(whole.parameters)
+        self.title, self.summary = (top[key].text() if key in top else "" for key in ("title", "summary"))
+        self._spaces = Spaces(top.get("embeddings", empty), top.get("lexicons", empty))
+        self._methods = dict(_methods(top.get("methods", empty)))
+        self._tasks = dict(_tasks(top.get("tasks", replace(whole, raw={"audit": {}}))))
+        self._seeds = top.get("seeds", replace(whole, raw=0))
+        self.baselines = {
+            name: self._spaces.name(entry["baseline"]) if "baseline" in entry else name
+            for name, entry in self._spaces.entries.items()
+        }
+        self.jobs: dict[CellName, Measured | AbsentError] = {}
+        tables = top["table"].each() if "table" in top else [empty]
+        self.layouts = [
+            self._layout(replace(table, place=f"table {at}"), at) for at, table in enumerate(tables, start=1)
+        ]
+
+    def _layout(self, value: Value, number: int) -> Layout:
+        table = value.table(_TABLE_KEYS)
+
+        def listed(key: str, names: list[str], what: str) -> list[str]:
+            return list(dict.fromkeys(chosen(one, names, what) for one in table[key].each())) if key in table else names
+
+        columns = {}
+        for heading, column in table["columns"].named().items() if "columns" in table else []:
+            task, _, metric = column.text().partition(".")
+            columns[heading] = chosen(replace(column, raw=task), list(self._tasks), "task"), metric.lower() or "score"
+        tasks = listed("tasks", list(self._tasks), "task") if "tasks" in table or not columns else []
+        tasks = list(dict.fromkeys([*(task for task, _ in columns.values()), *tasks]))
+        embeddings = listed("embeddings", list(self._spaces.entries), "embedding")
+        methods = [
+            variant for name in listed("methods", list(self._methods), "method") for variant in self._methods[name]
+        ]
+        seeds = list(dict.fromkeys(seed.of(int) for seed in table.get("seeds", self._seeds).each()))
+        value.checked(lambda: require_at_least("A seed", min(seeds, default=0), 0))
+        if not 0 < (count := len(embeddings) * len(methods) * len(tasks) * len(seeds)) <= MOST_CELLS - len(self.jobs):
+            value.fail(f"it has {count:,} cells, and a study may have from 1 to {MOST_CELLS:,}. Mend its lists.")
+
+        cells = []
+        for embedding, (label, method), task, seed in product(embeddings, methods, tasks, seeds):
+            for languages in self._languages(embedding, task):
+                cells.append(cell := CellName(embedding, label, task, languages, seed))
+                if cell not in self.jobs:
+                    try:
+                        self.jobs[cell] = self._job(cell, method)
+                    except AbsentError as absence:
+                        self.jobs[cell] = absence
+        if not cells:
+            value.fail("none of its tasks applies to the languages of its embeddings. Mend one of them.")
+        known = {task: self._metrics(task, cells) for task in tasks}
+        for heading, (task, metric) in columns.items():
+            if known[task] is not None and metric not in map(str.lower, known[task] or []):
+                table["columns"].named()[heading].fail(
+                    f"{task} has no figure {metric!r}. {suggestion(metric, known[task] or [])}"
+                )
+        columns = columns or {
+            heading: own for task in tasks for heading, own in self._usual_columns(task, known[task] or [])
+        }
+        across = "across" in table and chosen(table["across"], ["methods"], "choice") == "methods"
+        if across and len(columns) != 1:
+            table["across"].fail("with the methods across, a table shows one figure. Give it one column.")
+        return Layout(
+            title=table["title"].text() if "title" in table else f"Table {number}",
+            note=table["note"].text() if "note" in table else "",
+            cells=cells,
+            columns=columns,
+            languages={name: self._codes(table["languages"], name) for name in embeddings}
+            if "languages" in table
+            else None,
+            across_methods=across,
+            chart=chosen(table["chart"], CHARTS, "chart") if "chart" in table else None,
+        )
+
+    def _metrics(self, task: str, cells: list[CellName]) -> list[str] | None:
+        """None if they depend on a lexicon that is not at hand."""
+        jobs = [job for cell in cells if cell.task == task and isinstance(job := self.jobs[cell], Measured)]
+        lexicons = list({id(one): one for job in jobs for one in job.space.lexicons}.values())
+        kind = self._tasks[task][0]
+        return metrics_of(kind, lexicons) if jobs or kind not in ("audit", "words") else None
+
+    def _usual_columns(self, task: str, metrics: list[str]) -> Iterator[tuple[str, tuple[str, str]]]:
+        first = [
+            next((name for name in metrics if name.endswith(end)), "") for end in (".inbias", ".probe", ".neutral")
+        ]
+        for metric in ["score", "exbias", "effect_size", *first, "neighbour_overlap"]:
+            if metric in metrics:
+                yield (task if metric == "score" else f"{task}.{metric}"), (task, metric)
+
+    def _for(self, value: Value, embedding: str) -> Value:
+        codes = self._spaces.languages(embedding)
+        return value.for_languages(source=codes[0], target=codes[-1], lang=codes[0])
+
+    def _codes(self, value: Value, embedding: str) -> list[str]:
+        return [code.text().lower() for code in self._for(value, embedding).each()]
+
+    def _languages(self, embedding: str, task: str) -> list[tuple[str, ...]]:
+        """A cell for each of these."""
+        (kind, entry), codes = self._tasks[task], self._spaces.languages(embedding)
+        wanted = [
+            code for code in codes if "languages" not in entry or code in self._codes(entry["languages"], embedding)
+        ]
+        if kind in ("audit", "words", "retrieve"):
+            return [tuple(codes)] if wanted and (kind != "retrieve" or len(codes) == 2) else []
+        return [(code,) for code in wanted]
+
+    def _job(self, cell: CellName, method: dict[str, Value] | None) -> Measured:
+        kind, entry = self._tasks[cell.task]
+        options: dict[str, Any] = {}
+        for key, given in entry.items():
+            value = self._for(given, cell.embedding).for_languages(lang=cell.languages[0])
+            if key in ("train", "test"):
+                files = [file.for_languages(lang=code).location() for code in cell.languages for file in value.each()]
+                options[key] = list(map(Data, dict.fromkeys(files)))
+            elif key == "bias":
+                options[key] = [one.text() for one in value.each()]
+            elif key.endswith("_column"):
+                options[key] = str(value.of(str, int))
+            elif key not in ("lexicon", "languages"):
+                options[key] = value.option_of(audit if kind == "audit" else evaluate, key)
+        space = self._spaces.space(cell.embedding, entry.get("lexicon"))
+        if "bias" in entry:
+            entry["bias"].checked(lambda: kinds_of_bias(space.lexicons, options["bias"]))
+        fitted = self._fitted(cell, method) if method else None
+        return Measured(space, fitted, kind, list(cell.languages), options, cell.seed)
+
+    def _fitted(self, cell: CellName, entry: dict[str, Value]) -> Fitted:
+        entry = {key: self._for(value, cell.embedding) for key, value in entry.items()}
+        method = Method.named(entry["method"].text())
+        options = {
+            key: value.option_of(FUNCTIONS[method.name], key)
+            for key, value in entry.items()
+            if key in method.own_options
+        }
+        entry["method"].checked((method := replace(method, options=options)).check)
+        space = self._spaces.space(cell.embedding, entry.get("lexicon"))
+        shared = {
+            "bias": entry["bias"].text() if "bias" in entry else None,
+            "seed": cell.seed,
+            "lang": next(iter(space.tables)),
+        }
+        entry["method"].checked(lambda: method.kinds(space.lexicons, shared["bias"]))  # type: ignore[arg-type]
+        if not method.takes("lexicon"):
+            space = replace(space, lexicons=[])
+        return Fitted(space, method, {key: value for key, value in shared.items() if method.takes(key)})
+
+
+def _methods(value: Value) -> Iterator[tuple[str, list[tuple[str, dict[str, Value] | None]]]]:
+    """For each name, its variants: one for each combination of the options that are lists."""
+    yield ORIGINAL, [(ORIGINAL, None)]
+    for name, entry in _entries(value).items():
+        if key_of(name) == ORIGINAL:
+            continue
+        named = entry.table().get("method", replace(entry, raw=name))
+        method = named.checked(lambda named=named: Method.named(named.text()))  # type: ignore[misc]
+        given = entry.table(["method", *method.own_options, *filter(method.takes, ["bias", "lexicon"])])
+        choices = {key: option.each() for key, option in given.items() if key != "method"}
+        if not 0 < prod(map(len, choices.values())) <= MOST_CELLS:
+            entry.fail(f"its lists of options must give from 1 to {MOST_CELLS:,} combinations.")
+        variants: list[tuple[str, dict[str, Value] | None]] = []
+        for picked in (dict(zip(choices, values, strict=True)) for values in product(*choices.values())):
+            label = " ".join([name, *(f"{key}={one.raw}" for key, one in picked.items() if len(choices[key]) > 1)])
+            variants.append((label, {"method": named, **picked}))
+        yield name, variants
+
+
+def _tasks(value: Value) -> Iterator[tuple[str, tuple[str, dict[str, Value]]]]:
+    for name, entry in _entries(value).items():
+        kind = chosen(entry.table().get("task", replace(entry, raw=name)), list(_TASK_OPTIONS), "task")
+        given = entry.table(["task", "languages", *_TASK_OPTIONS[kind]])
+        task = TASKS.get(kind)
+        model = chosen(given["model"], list(task.models), "model") if task and "model" in given else ""
+        needed = (
+            ["test"]
+            if task and not task.epochs
+            else ["train", "test"]
+            if model == "mean" or kind == "occupations"
+            else ["train"]
+        )
+        if (task or kind == "occupations") and not given.keys() & set(needed):
+            entry.fail(f'{kind} needs its data. Add a line such as {needed[0]} = "data.txt".')
+        for key in given.keys() & {"runs", "epochs"}:
+            if given[key].of(int) < 1:
+                given[key].fail("it must be 1 or more.")
+        yield name, (kind, {key: own for key, own in given.items() if key != "task"})
+
+
+def _entries(value: Value) -> dict[str, Value]:
+    """A list of names is short for a table of entries with no options."""
+    return value.named() if isinstance(value.raw, dict) else {one.text(): replace(one, raw={}) for one in value.each()}

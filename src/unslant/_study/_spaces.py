@@ -1,0 +1,134 @@
+"""The embeddings and lexicons that a study file defines."""
+
+from dataclasses import replace
+from functools import cache
+from inspect import signature
+from typing import Any
+
+from .._align import align
+from .._errors import suggestion
+from .._formats import load
+from .._lexicon import Lexicon
+from .._lexicon._list_files import words_in
+from .._lexicon._parsing import from_document
+from .._output import as_path
+from .._tasks._data import Columns, read_tagged
+from .._train import Settings, train
+from ._document import Value, key_of
+from ._jobs import Aligned, Data, Encoded, Loaded, Source, Space, Trained
+
+_ORIGINS = {
+    "source": ["limit", "member", "allow_short"],
+    "corpus": [name for name in signature(train).parameters if name not in ("corpus", "checkpoint")],
+    "encoder": ["words", "tagged"],
+    "languages": ["align"],
+}
+_DICTIONARIES = ("dictionary", "pivot")
+
+
+class Spaces:
+    def __init__(self, embeddings: Value, lexicons: Value) -> None:
+        self._inline = lexicons.named()
+        self._lexicons: dict[tuple[str, str], Lexicon] = {}
+        self._source = cache(self._make_source)  # An encoder's words are read from files.
+        self._given = embeddings.named()
+        self.entries = {name: self._entry(value) for name, value in self._given.items()}
+        if not self.entries:
+            embeddings.fail('there is no embedding. Add one, such as news = "vectors.bin" below [embeddings].')
+
+    @staticmethod
+    def _entry(value: Value) -> dict[str, Value]:
+        if not isinstance(value.raw, dict):
+            return {"source": value}
+        value.table(["lang", "lexicon", "baseline", *_ORIGINS, *(key for keys in _ORIGINS.values() for key in keys)])
+        if len(origins := [key for key in _ORIGINS if key in value.table()]) != 1:
+            value.fail(f"an embedding needs exactly one of {', '.join(_ORIGINS)}.")
+        return value.table([*origins, *_ORIGINS[origins[0]], "lang", "lexicon", "baseline"])
+
+    def name(self, value: Value) -> str:
+        return chosen(value, list(self.entries), "embedding")
+
+    def languages(self, name: str) -> list[str]:
+        entry = self.entries[name]
+        if "languages" in entry:
+            codes = list(entry["languages"].table())
+        else:
+            codes = [code.text().lower() for code in entry["lang"].each()] if "lang" in entry else ["en"]
+        return codes or self._given[name].fail("it has no language. Name at least one.")
+
+    def space(self, name: str, lexicon: Value | None = None) -> Space:
+        entry, codes = self.entries[name], self.languages(name)
+        lexicon = lexicon or entry.get("lexicon")
+        lexicons = [self._lexicon(lexicon or replace(self._given[name], raw=code), code) for code in codes]
+        if "languages" not in entry:
+            return Space(dict.fromkeys(codes, self._source(name)), lexicons)
+        sources = {code: self._source(self.name(value)) for code, value in entry["languages"].table().items()}
+        tables: dict[str, Source | Aligned] = dict(sources)
+        for code, how in entry["align"].table(codes[:-1]).items() if "align" in entry else []:
+            options: dict[str, Any] = {}
+            for key, value in (
+                how.for_languages(lang=code, source=code, target=codes[-1])
+                .table([*_DICTIONARIES, "identical", "swap"])
+                .items()
+            ):
+                options[key] = Data(value.location()) if key in _DICTIONARIES else value.option_of(align, key)
+            tables[code] = Aligned(sources[code], sources[codes[-1]], options)
+        return Space(tables, lexicons)
+
+    def _make_source(self, name: str) -> Source:
+        entry = {key: value.for_languages(lang=self.languages(name)[0]) for key, value in self.entries[name].items()}
+        if "languages" in entry:
+            entry["languages"].fail("a space of several languages cannot be part of another. Name single tables.")
+        if "source" in entry:
+            options = {key: entry[key].option_of(load, key) for key in _ORIGINS["source"] if key in entry}
+            return Loaded(Data(entry["source"].location()), options)
+        if "corpus" in entry:
+            options = {key: entry[key].option_of(train, key) for key in _ORIGINS["corpus"] if key in entry}
+            defaults = {key: signature(train).parameters[key].default for key in signature(Settings).parameters}
+            self._given[name].checked(lambda: Settings(**{key: options.get(key, own) for key, own in defaults.items()}))
+            return Trained(Data(entry["corpus"].location()), options)
+        lexicons = self._every_lexicon(name)
+        words = [word for lexicon in lexicons for word in lexicon._words]
+        for file in entry["words"].each() if "words" in entry else []:
+            words += words_in(as_path(file.location()), "utf-8-sig")
+        for file in entry["tagged"].each() if "tagged" in entry else []:
+            words += [
+                word for sentence in read_tagged(file.location(), "pos", Columns(label="1")) for word in sentence.tokens
+            ]
+        return Encoded(Data(entry["encoder"].location(), is_model=True), "\n".join(dict.fromkeys(words)))
+
+    def _every_lexicon(self, name: str) -> list[Lexicon]:
+        """The embedding's own, and those that the study defines."""
+        code = self.languages(name)[0]
+        own = self.entries[name].get("lexicon", replace(self._given[name], raw=code))
+        return [
+            self._lexicon(one, code) for one in [own, *(replace(one, raw=key) for key, one in self._inline.items())]
+        ]
+
+    def _lexicon(self, value: Value, code: str) -> Lexicon:
+        """One of the study's own by its name, a built-in one by its code, or a file."""
+        value = value.for_languages(lang=code)
+        if (key := (name := value.text(), code)) not in self._lexicons:
+            if name in self._inline:
+                inline = self._inline[name].for_languages(lang=code)
+                lexicon = from_document({"language": code, **_filled(inline)}, value.file, name)
+            else:
+                source = name if name.isalpha() else value.location()
+                lexicon = value.checked(lambda: Lexicon.load(source))
+            if lexicon.language != code:
+                value.fail(f"the lexicon {name} is in {lexicon.language}, and the vectors are in {code}. Correct one.")
+            self._lexicons[key] = lexicon
+        return self._lexicons[key]
+
+
+def chosen(value: Value, names: list[str], what: str) -> str:
+    """One of the names that the file defines, in any letter case."""
+    given = value.text()
+    found = [name for name in names if name == given] or [name for name in names if key_of(name) == key_of(given)]
+    return found[0] if found else value.fail(f"there is no {what} {given!r}. {suggestion(given, names)}")
+
+
+def _filled(value: Value) -> Any:
+    if isinstance(value.raw, dict):
+        return {key: part.location() if key == "file" else _filled(part) for key, part in value.named().items()}
+    return list(map(_filled, value.each())) if isinstance(value.raw, list) else value.filled(value.raw)
