@@ -20,12 +20,13 @@ def measure(peer_python: Path, work: Path, table: Path | None) -> None:
         os.sync()  # So that no run pays for flushing the files of the one before.
         return out
 
-    def whole(source: Path) -> Run:
-        return run(UNSLANT, "debias", source, "-o", fresh())
+    def whole(source: Path, *options: object) -> Run:
+        return run(UNSLANT, "debias", source, "-o", fresh(), *options)
 
     whole(table)  # Compiles the kernels, and brings the file into the page cache for both sides.
     peer = run(peer_python, PEER_JOBS, "whole_job", table, fresh())
     ours = median_run(lambda: whole(table))
+    page = median_run(lambda: whole(table, "--html", work / "report.html")).seconds - ours.seconds
 
     embedding = unslant.load(table)
     read = _median_seconds(lambda _: unslant.load(table), fresh)
@@ -64,6 +65,7 @@ def measure(peer_python: Path, work: Path, table: Path | None) -> None:
                 "",
                 f"500 MB: {verdict(ours.private_mb <= 500)}",
             ],
+            ["What `--html` adds", "", f"{page:.1f} s", "", f"15 s: {verdict(page <= 15)}"],
             [
                 "Ten times the rows",
                 "",

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+import cluster
 import downstream
 import main_job
 import methods
@@ -14,7 +15,7 @@ def main() -> None:
     parser.add_argument("--peer-python", type=Path, required=True, help="a Python that has peers.txt installed")
     parser.add_argument("--table", type=Path, help="a large English table in word2vec text")
     parser.add_argument("--corpus", type=Path, help="a large English text, in lower case and tokenised")
-    parser.add_argument("--only", choices=["main", "methods", "training", "downstream"], help="run one part")
+    parser.add_argument("--only", choices=["main", "methods", "cluster", "training", "downstream"], help="run one part")
     parser.add_argument("--work", type=Path, default=Path("build/bench"), help="a folder with 30 GB of room")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
@@ -22,6 +23,8 @@ def main() -> None:
         main_job.measure(options.peer_python, options.work, options.table)
     if options.only in (None, "methods"):
         methods.measure(options.peer_python, options.work, options.table)
+    if options.only in (None, "cluster"):
+        cluster.measure(options.work, options.table)
     if options.only in (None, "training"):
         training.measure(options.peer_python, options.work, options.corpus)
     if options.only in (None, "downstream"):

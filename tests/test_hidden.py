@@ -119,13 +119,13 @@ def erasing(news):
     return debias.erase(news)
 
 
-def test_erase_meets_its_targets(shared, news, erasing):
+def test_erase_meets_its_targets_but_that_for_unseen_pairs(shared, news, erasing):
     fair = Embedding(news.words, erasing(news).vectors)
     by_he_and_she = replace(ENGLISH, biases={"gender": replace(GENDER, fit=GENDER.fit[:1])})
     gender = unslant.audit(fair, original=news, lexicon=by_he_and_she).biases["gender"]
     assert min(gender.hidden.fit.best_before, gender.hidden.test.best_before) > 0.99
     assert gender.hidden.fit.best_after <= 0.58
-    assert gender.hidden.test.best_after <= 0.72  # The target of .68 is at the edge: see docs/erase.md.
+    assert gender.hidden.test.best_after <= 0.72  # It measures .685, and so misses the target of .68.
     assert gender.hidden.fit.neighbours_after.value <= 0.4
     assert gender.hidden.verdict == "reduced"
     assert abs(gender.tests["career"].weat.effect_size) <= 1

@@ -44,3 +44,9 @@ def test_table_version_2():
 def test_the_linear_and_rounding_steps():
     transform = unslant.Transform.load(STORED / "transform-1-steps.safetensors")
     assert transform([[0.1, -2.0]]).tolist() == [[0.75, 0.25]]
+
+
+def test_the_steps_that_hold_words_or_other_steps():
+    transform = unslant.Transform.load(STORED / "transform-1-nested.safetensors")
+    rows = transform([[3, 4, 0], [-2, 2, 1]], words=["he", "नर्स"])
+    np.testing.assert_allclose(rows, [[0, 1, 0], [0, 0.989661, 0.143426]], atol=1e-6)

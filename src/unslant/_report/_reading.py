@@ -70,8 +70,8 @@ def changes(before: Audit, after: Audit) -> list[str]:
     return sentences or findings(after)
 
 
-def verdicts(before: Audit | MultilingualAudit, after: Audit | MultilingualAudit) -> list[str]:
-    """Whether each bias was removed, and at what cost."""
+def verdicts(before: Audit | MultilingualAudit, after: Audit | MultilingualAudit, *, headed: bool = False) -> list[str]:
+    """Whether each bias was removed, and at what cost. If `headed`, a headline has already given the verdict."""
     if isinstance(before, MultilingualAudit) and isinstance(after, MultilingualAudit):
         return [
             f"{code}: {sentence}"
@@ -82,7 +82,7 @@ def verdicts(before: Audit | MultilingualAudit, after: Audit | MultilingualAudit
     assert isinstance(after, Audit)
     tried = [(name, bias.hidden) for name, bias in after.biases.items() if bias.hidden]
     reached = [(name, hidden) for name, hidden in tried if hidden.verdict]
-    return [_verdict(name, hidden) for name, hidden in reached or tried[:1]] + _cost(before, after)
+    return [_verdict(name, hidden, headed) for name, hidden in reached or tried[:1]] + _cost(before, after)
 
 
 def best_methods(result: MethodComparison) -> list[str]:
@@ -121,12 +121,12 @@ def task_findings(result: Evaluation) -> list[str]:
     ]
 
 
-def _verdict(name: str, hidden: Hidden) -> str:
+def _verdict(name: str, hidden: Hidden, headed: bool) -> str:
     if not hidden.fit:
         return f"No verdict on {name}: {hidden.skipped}."
     still = "" if hidden.verdict == "removed" else "still "
-    return (
-        f"Verdict on {name}: {hidden.verdict}. A classifier {still}tells which way a word leaned {hidden.best:.0%} of "
+    return ("" if headed else f"Verdict on {name}: {hidden.verdict}. ") + (
+        f"A classifier {still}tells which way a word leaned {hidden.best:.0%} of "
         f"the time, where guessing gives {hidden.fit.after['linear'].chance:.0%}."
     )
 
@@ -183,7 +183,9 @@ def _change(before: BiasAudit, after: BiasAudit) -> list[str]:
         left = "is still more than" if above_floor(after.inbias) else "is no more than"
         parts.append(f"the lean of neutral words {_moved(change)}, and {left} chance gives")
     if measured := _measured(after):
-        clear = [test.name for test, weat in measured if is_clear(weat)]
+        clear = [
+            test.name + (" (reversed)" if weat.effect_size < 0 else "") for test, weat in measured if is_clear(weat)
+        ]
         earlier = sum(is_clear(weat) for test, weat in _measured(before) if after.tests[test.name].weat)
         if clear:
             parts.append(f"a clear association remains in {', '.join(clear)}")

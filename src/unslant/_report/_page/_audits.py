@@ -143,10 +143,10 @@ def _leaning(kinds: Mapping[str, Mapping[str, BiasAudit]]) -> Section | None:
             }
             for label, bias in own.items()
         }
-        axis = f"← {groups[1]}   lean   {groups[0]} →" if len(groups) == 2 else "Lean to the word's group"
+        axis = f"← to {groups[1]} · to {groups[0]} →" if len(groups) == 2 else "Lean to the word's group"
         words = list(next(iter(leans.values())))
         words = words[:count] + words[: count - 1 : -1] if len(groups) == 2 else words
-        charts.append(Chart(f"{kind} words", f"{kind.capitalize()}.", _moves(words, leans, axis)))
+        charts.append(Chart(f"{kind} words", f"How far each word leans, by {kind}.", _moves(words, leans, axis)))
     text = (
         "These are the frequent words that sit closest to one group, leaving out those that the lexicon lists as "
         "belonging to it. Some belong there too, and the rest show the stereotypes that the table has learnt."
@@ -180,7 +180,7 @@ def _occupations(kinds: Mapping[str, Mapping[str, BiasAudit]]) -> Section | None
             continue
         words, groups = sorted(first, key=first.__getitem__, reverse=True), next(iter(own.values())).groups
         shown = words if len(words) <= 2 * SHOWN else words[:SHOWN] + words[-SHOWN:]
-        chart = _moves(shown, gaps, f"← {groups[1]}   gap   {groups[0]} →")
+        chart = _moves(shown, gaps, f"← closer to {groups[1]} · to {groups[0]} →")
         rows = [[word, *(figure(one.get(word), 3) for one in gaps.values())] for word in words]
         return Section(
             "Which occupations lean?",

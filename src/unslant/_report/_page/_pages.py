@@ -145,11 +145,7 @@ def _(result: Evaluation) -> Page:
             Section(
                 "Is each occupation recognised equally for men and women?",
                 ["The gap is the accuracy on men's biographies less that on women's. ExBias is its mean size."],
-                [
-                    Chart(
-                        "occupations", caption, dots(labels, series, "← better on women   better on men →", joined=True)
-                    )
-                ],
+                [Chart("occupations", caption, dots(labels, series, "← better on women · on men →", joined=True))],
                 [
                     Grid(
                         ["", "ExBias", "By chance alone"],
@@ -173,7 +169,7 @@ def _audited(title: str, subject: str, results: Mapping[str, Audit | Multilingua
     verdict: list[str] = []
     headlines: dict[str, str] = {}
     for label, copy in list(results.items())[1:]:
-        sentences = verdicts(first, copy)
+        sentences = verdicts(first, copy, headed=isinstance(copy, Audit) and len(copy.biases) == 1)
         if isinstance(first, Audit) and isinstance(copy, Audit):
             sentences += changes(first, copy)
             of = f", {label}" if len(copies) > 1 else ""

@@ -1,0 +1,101 @@
+"""Studies and shards on a real Dask scheduler, with worker processes on this machine."""
+
+import os
+import signal
+import socket
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from distributed import Client, LocalCluster
+from test_study import PAIRS, STUDY, figures
+
+import unslant
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "processes": True, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as started, Client(started) as client:
+        yield client
+
+
+@pytest.fixture
+def shards(here, slanted):
+    """The slanted table as Spark would write it, and a transform with noise in it."""
+    Path("table/lang=en").mkdir(parents=True)
+    Path("table/_SUCCESS").touch()
+    for at, rows in enumerate(np.array_split(np.arange(len(slanted)), 12)):
+        columns = {"rank": rows, "word": [slanted.words[row] for row in rows], "vector": list(slanted.vectors[rows])}
+        pq.write_table(pa.table(columns), f"table/lang=en/part-{at:05}.snappy.parquet")
+    transform = unslant.debias.project(slanted).then(unslant.debias.gaussian(slanted, sigma=0.1, seed=3))
+    transform.save("t.safetensors")
+    return transform(slanted)
+
+
+def contents(folder):
+    return {file.relative_to(folder): file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()}
+
+
+def test_shards_equal_the_whole_table_and_keep_their_other_columns(cli, shards):
+    assert cli("apply", "t.safetensors", "table", "-o", "out").code == 0
+    written = unslant.load("out")
+    assert written.words == shards.words
+    assert (written.vectors == shards.vectors).all()
+    assert pq.read_table("out/lang=en/part-00000.snappy.parquet")["rank"].to_pylist()[:3] == [0, 1, 2]
+
+
+def test_shards_may_be_at_any_fsspec_url(cli, shards):
+    assert cli("apply", "t.safetensors", Path("table").absolute().as_uri(), "-o", "memory://fair/en").code == 0
+    unslant.Transform(shards.dim, []).save("nothing.safetensors")
+    assert cli("apply", "nothing.safetensors", "memory://fair/en", "-o", "back").code == 0
+    assert (unslant.load("back").vectors == shards.vectors).all()
+
+
+def test_a_bad_shard_is_named_and_nothing_is_written(cli, shards):
+    Path("table/lang=en/part-00007.snappy.parquet").write_bytes(b"PAR1 cut")
+    before = sorted(os.listdir())
+    outcome = cli("apply", "t.safetensors", "table", "-o", "out")
+    assert (outcome.code, sorted(os.listdir())) == (2, before)
+    assert "part-00007" in outcome.err
+
+
+def test_shards_on_a_cluster_equal_the_local_run(cli, shards, cluster):
+    assert cli("apply", "t.safetensors", "table", "-o", "here").code == 0
+    assert cli("apply", "t.safetensors", "table", "-o", "there", "--scheduler", cluster.scheduler.address).code == 0
+    assert contents("there") == contents("here")
+    assert len(contents("there")) == 12
+
+
+def test_a_study_on_a_cluster_loses_nothing_to_a_killed_worker(here, file, cluster):
+    file(PAIRS, "pairs.txt")
+    study = file(STUDY.replace("[0, 1]", "[0, 1, 2, 3, 4, 5]"), "study.toml")
+    victim, done_by_then = next(iter(cluster.run(os.getpid).values())), []
+
+    def kill_midway():
+        while len(done := list(Path("there/cache").glob("*.json"))) < 4:
+            time.sleep(0.005)
+        os.kill(victim, signal.SIGKILL)
+        done_by_then.extend(done)
+
+    threading.Thread(target=kill_midway, daemon=True).start()
+    there = unslant.study(study, output="there", scheduler=cluster.scheduler.address)
+    assert 0 < len(done_by_then) < len(there.cells)
+    assert {cell.status for cell in there.cells} == {"done"}
+    assert figures(there) == figures(unslant.study(study, output="here"))
+
+
+def test_an_unreachable_scheduler_is_one_clear_error(cli, shards, monkeypatch):
+    monkeypatch.setattr("unslant._cluster.CONNECT_SECONDS", 1)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        outcome = cli("apply", "t.safetensors", "table", "-o", "out", "--scheduler", address)
+    assert outcome.code == 2
+    assert outcome.err.startswith(f"Error: Cannot reach a scheduler at {address}")
+    assert len(outcome.err.splitlines()) == 1
+    assert not Path("out").exists()

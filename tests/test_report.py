@@ -1,0 +1,119 @@
+"""The HTML report, as a browser shows it."""
+
+import os
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+
+import unslant
+from unslant import Embedding
+from unslant._cli import main
+
+HOSTILE = ["<script>alert(1)</script>", "</text><img src=x>", "$x^$", "_hidden", "प्रधानाध्यापिका"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not program:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("there is no Chromium on the PATH")
+    with sync_playwright() as playwright:
+        flags = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@pytest.fixture
+def opened(browser):
+    """Opens a file, and checks at the end that it ran no code and fetched nothing."""
+    page, events = browser.new_page(), []
+    page.on("request", lambda request: events.append(request.url) if not request.is_navigation_request() else None)
+    for event in ("dialog", "pageerror", "console"):
+        page.on(event, lambda happened: events.append(happened))
+
+    def open_file(path, width=1100):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(Path(path).absolute().as_uri())
+        assert page.locator("script, img").count() == 0
+        return page
+
+    yield open_file
+    page.close()
+    assert events == []
+
+
+@pytest.fixture(scope="module")
+def report(slanted, tmp_path_factory):
+    """A debiasing report, in which the words that lean most are hostile ones."""
+    folder = tmp_path_factory.mktemp("report")
+    rows = np.random.default_rng(1).normal(0, 0.6, (len(HOSTILE), slanted.dim))
+    rows[:, 0] = 40
+    unslant.save(Embedding([*HOSTILE, *slanted.words], np.vstack([rows, slanted.vectors])), folder / "<b>.safetensors")
+    arguments = ["debias", folder / "<b>.safetensors", "-o", folder / "out.safetensors", "--html", folder / "r.html"]
+    assert main([*map(str, arguments), "--charts", str(folder / "charts")]) == 0
+    return folder / "r.html"
+
+
+def test_the_report_opens_with_the_verdict_and_has_every_part(report, opened):
+    page = opened(report)
+    verdict = page.locator(".verdict")
+    assert verdict.bounding_box()["y"] < 300
+    assert all(part in verdict.inner_text() for part in ["Gender bias:", "A classifier", "Cost:"])
+    assert [title.split()[1] for title in page.locator("h2").all_inner_texts()] == [
+        *["strong", "the", "did", "words", "the", "occupations", "words", "to"]
+    ]
+    assert all(chart.bounding_box()["height"] > 100 for chart in page.locator("svg").all())
+    assert "unslant debias" in page.locator("pre").inner_text()
+
+
+def test_words_stay_text(report, opened):
+    page = opened(report)
+    labels = [label.strip() for label in page.locator("svg text").all_text_contents()]
+    assert set(HOSTILE) <= set(labels)  # A whole word in one element is what lets the browser shape it.
+    assert "<b>.safetensors" in page.locator(".subject").inner_text()
+
+
+def test_it_fits_a_phone_and_prints(report, opened):
+    page = opened(report, width=360)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert min(label.bounding_box()["height"] for label in page.locator("svg text").all() if label.text_content()) >= 8
+    assert page.pdf().count(b"/Type /Page\n") > 1
+
+
+def test_charts_are_saved_for_a_paper(report, cli, here):
+    names = sorted(file.name for file in report.with_name("charts").iterdir())
+    assert {"effect-sizes.svg", "gender-map-1.svg", "gender-map-2.svg", "gender-occupations.svg"} <= set(names)
+    assert all(ElementTree.parse(report.with_name("charts") / name).getroot().tag.endswith("svg") for name in names)
+    assert cli("audit", "in.vec", "--bias", "age", "--charts", "png", "--chart-format", "png").code == 0
+    assert Path("png/effect-sizes.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_compare_methods_and_evaluate_have_reports(cli, here, file, opened):
+    assert cli("compare-methods", "in.vec", "--methods", "project,gaussian", "--html", "methods.html").code == 0
+    assert {"project", "gaussian"} <= set(
+        opened("methods.html").locator("svg").first.locator("text").all_text_contents()
+    )
+    file("he she 1\nhe man 9\nshe woman 8\nman woman 2\nhe <i> 3\n", "pairs.txt")
+    outcome = cli("evaluate", "in.vec", "--task", "similarity", "--test", "pairs.txt", "--html", "task.html", "--json")
+    page = opened("task.html")
+    assert f"scores {outcome.json['results'][0]['score']:.3f}" in page.locator(".verdict").inner_text()
+    assert "<i>" in page.locator("dd").all_inner_texts()
+
+
+def test_a_notebook_shows_several_languages_with_a_heat_map(aligned, file, opened):
+    tables = {code: Embedding(aligned[code].words[:8000], aligned[code].vectors[:8000]) for code in ("en", "hi")}
+    result = unslant.audit(tables, bias="gender")
+    fragment = result._repr_html_()
+    assert "<html" not in fragment
+    page = opened(file(f"<meta charset=utf-8><link rel=icon href=data:,>{fragment}", "notebook.html"))
+    squares = page.locator("[aria-label='Chart: gender similarity'] text").all_text_contents()
+    assert f"{result.similarity['gender']['en']['hi']:.2f}" in squares
+
+
+def test_a_report_that_cannot_be_written_stops_the_run_before_any_output(cli, here):
+    for options in (["--html", "nowhere/r.html"], ["--html", "r.html", "--no-audit"], ["--html", "in.vec"]):
+        assert cli("debias", "in.vec", "-o", "out.vec", *options).code == 2
+    assert os.listdir() == ["in.vec"]
