@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test demo bench install constraints clean
+.PHONY: test demo bench fuzz installs install constraints clean
 
 test: install
 	$(BIN)/ruff check .
@@ -16,6 +16,14 @@ demo: install
 
 bench: install build/peers/installed
 	$(BIN)/python benchmarks/run.py --peer-python build/peers/bin/python $(ARGS)
+
+# The long run. `make test` has a short one.
+fuzz: install
+	$(BIN)/python tests/fuzzing.py --cases 5000 $(ARGS)
+
+# Installs a wheel and a clone into new environments, with the oldest and the newest dependencies.
+installs:
+	$(PYTHON) tests/installs.py $(ARGS)
 
 install: .venv/installed
 

@@ -87,11 +87,6 @@ def test_a_short_file_needs_an_opt_in():
         assert len(unslant.load(datapath("pretrained.vec"), allow_short=True)) == 1
 
 
-def test_a_pickle_is_named_and_not_run():
-    with pytest.raises(unslant.InputError, match="pickle"):
-        unslant.load(datapath("old_keyedvectors_320.dat"))
-
-
 def test_unknown_words_come_from_their_ngrams(shared):
     model = unslant.load(shared / "cases/fasttext_subwords.bin")
     assert "nurses" not in model

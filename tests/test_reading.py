@@ -133,7 +133,6 @@ def test_rows_cross_chunks_and_a_limit_stops_early(file):
         (b"w" * 70_000 + b" 0.5 0.5\n", "line 1.*longer than"),
         (b"a 0.5 0.5\n" + b"b" * (9 << 20), "line 2.*longer than 4 MiB"),
         (b"0.5 0.25 0.1\n0.3 0.2 0.4\n", "no words"),
-        (b"she,0.5,0.25\nhe,0.1,0.2\n", "commas"),
         (b"Just a few words\nof prose.\n", "does not look like word vectors"),
         (CLEAN.decode().encode("utf-16"), "UTF-16"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:0a\nsize 123\n", "Git LFS"),

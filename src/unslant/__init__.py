@@ -14,12 +14,15 @@ if TYPE_CHECKING:
     from ._embedding import Embedding
     from ._formats import load, save
     from ._lexicon import Lexicon
+    from ._sentences import encode
+    from ._sklearn import Debiaser
     from ._study import study
     from ._tasks import evaluate
     from ._train import train
     from ._transform import Transform
 
 __all__ = [
+    "Debiaser",
     "Embedding",
     "InputError",
     "InputWarning",
@@ -30,6 +33,7 @@ __all__ = [
     "audit",
     "compare_methods",
     "debias",
+    "encode",
     "evaluate",
     "load",
     "metrics",
@@ -40,12 +44,14 @@ __all__ = [
 
 # Imported on first use, so that `unslant --help` does not wait for NumPy.
 _HOMES = {
+    "Debiaser": "._sklearn",
     "Embedding": "._embedding",
     "Lexicon": "._lexicon",
     "Transform": "._transform",
     "align": "._align",
     "audit": "._audit",
     "compare_methods": "._compare",
+    "encode": "._sentences",
     "evaluate": "._tasks",
     "load": "._formats",
     "save": "._formats",

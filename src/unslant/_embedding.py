@@ -3,16 +3,21 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NoReturn, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Floats, Indices, Rows, first_non_finite, lengths, spans, unit32
 from ._errors import InputError, quoted, some, warn
+from ._extras import require_extra
+from ._output import File
 from ._parallel import in_order
 from ._results import Table
 from ._vocabulary import MatchKind, Vocabulary
+
+if TYPE_CHECKING:
+    from ._transform import Transform
 
 RowMap: TypeAlias = Callable[[Rows], Rows]
 
@@ -36,11 +41,26 @@ class Subwords(Protocol):
         """The same for the table after a transform, given its affine part and whether that is the whole of it."""
 
 
+class Origin(Protocol):
+    """The model that a table was read from, which can be written again with other vectors."""
+
+    @property
+    def format(self) -> str: ...
+
+    def __len__(self) -> int:
+        """The words of its whole table."""
+
+    def files(self, embedding: "Embedding") -> Iterator[File]: ...
+
+
 class Embedding:
     """Distinct words and a read-only float32 matrix with one row for each.
 
     `emb[word]`, `emb[[word, ...]]` and `word in emb` are exact. `emb.find(word)` is forgiving.
     """
+
+    _origin: Origin | None = None
+    _transforms: tuple["Transform", ...] = ()  # Those that it was made with, from the rows in `_matrix`.
 
     def __init__(self, words: Iterable[str], vectors: ArrayLike, *, name: str = "the embedding") -> None:
         given = [str(word) if isinstance(word, str) else _refuse(word, name) for word in words]
@@ -108,6 +128,16 @@ class Embedding:
             warn(f"{quoted(word)} is not in {self.name}. {hint}")
         return self._subwords.compose(word, self) if self._subwords else None
 
+    def to_gensim(self) -> Any:
+        """A copy as gensim's KeyedVectors."""
+        require_extra("gensim", "gensim", "KeyedVectors")
+        from gensim.models import KeyedVectors
+
+        table = KeyedVectors(self.dim)
+        table.index_to_key, table.key_to_index = list(self.words), dict(self._vocabulary.rows)
+        table.vectors = np.array(self.vectors)
+        return table
+
     def _take(self, rows: slice | Indices) -> Rows:
         return self._matrix[rows]
 
@@ -130,6 +160,7 @@ class Mapped(Embedding):
         self, source: Embedding, function: Callable[[list[str], Rows], Rows], subwords: Subwords | None
     ) -> None:
         self._assemble(source._vocabulary, source._matrix, source.name, subwords)
+        self._origin, self._transforms = source._origin, source._transforms
         self._source = source
         self._function = function
 

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
@@ -11,10 +11,29 @@ from typing import TypeAlias
 from ._errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+Chunks: TypeAlias = Iterable[bytes | memoryview]
+File: TypeAlias = tuple[str, Chunks]  # A name inside a folder, and its content.
 
 
 def as_path(name: PathLike) -> Path:
     return Path(os.path.expanduser(name))
+
+
+def draft_name() -> str:
+    return f".unslant-{secrets.token_hex(6)}.part"
+
+
+@contextmanager
+def _explained(name: str, target: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise InputError(f"Cannot write {name}: there is no folder {target.parent}. Make it.") from error
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {name}: {error.strerror}. Nothing was changed. "
+            "Choose a place that you can write to and that has room."
+        ) from error
 
 
 class Output:
@@ -25,27 +44,27 @@ class Output:
         given = as_path(path)
         self._target = Path(os.path.realpath(given))  # Writes through a link, and keeps the link.
         self._draft: Path | None = None
-        with self._explained():
+        with _explained(self.name, self._target):
             if given.is_dir() or self.name.endswith(os.sep):
                 raise InputError(f"Cannot write {self.name}: it names a folder. Give the name of a file.")
             if given.exists() and not given.is_file():  # A device or a pipe must not be replaced.
                 self._file = given.open("wb")
             else:
-                self._draft = self._target.with_name(f".unslant-{secrets.token_hex(6)}.part")
+                self._draft = self._target.with_name(draft_name())
                 self._file = self._draft.open("xb")
 
-    def write(self, chunks: Iterable[bytes | memoryview]) -> None:
+    def write(self, chunks: Chunks) -> None:
         for chunk in chunks:
-            with self._explained():
+            with _explained(self.name, self._target):
                 self._file.write(chunk)
 
     def close(self) -> None:
-        with self._explained():
+        with _explained(self.name, self._target):
             self._file.close()
 
     def commit(self) -> None:
         if self._draft:
-            with self._explained():
+            with _explained(self.name, self._target):
                 if self._target.exists():
                     shutil.copymode(self._target, self._draft)
                 self._draft.replace(self._target)
@@ -56,17 +75,40 @@ class Output:
         if self._draft:
             self._draft.unlink(missing_ok=True)
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except FileNotFoundError as error:
-            raise InputError(f"Cannot write {self.name}: there is no folder {self._target.parent}. Make it.") from error
-        except OSError as error:
-            raise InputError(
-                f"Cannot write {self.name}: {error.strerror}. Nothing was changed. "
-                "Choose a place that you can write to and that has room."
-            ) from error
+
+class Folder:
+    """Files that are written into a draft folder. A new folder appears whole; in an old one, each file is replaced."""
+
+    def __init__(self, path: PathLike, check: Callable[[Path], None]) -> None:
+        self.name = os.fspath(path)
+        self._target, self._check = Path(os.path.realpath(as_path(path))), check
+        with _explained(self.name, self._target):
+            if self._target.exists() and not self._target.is_dir():
+                raise InputError(f"Cannot write the folder {self.name}: it is a file. Choose another name.")
+            self._draft = (self._target if self._target.exists() else self._target.parent) / draft_name()
+            self._draft.mkdir()
+
+    def write(self, files: Iterable[File]) -> None:
+        for name, chunks in files:
+            self._check(self._target / name)
+            with _explained(self.name, self._target):
+                (self._draft / name).parent.mkdir(parents=True, exist_ok=True)
+                with (self._draft / name).open("wb") as file:
+                    file.writelines(chunks)
+
+    def close(self) -> None:
+        """Each file was closed when it was written."""
+
+    def commit(self) -> None:
+        with _explained(self.name, self._target):
+            if not self._target.exists():
+                self._draft.rename(self._target)
+            for file in [file for file in self._draft.rglob("*") if file.is_file()]:
+                (target := self._target / file.relative_to(self._draft)).parent.mkdir(parents=True, exist_ok=True)
+                file.replace(target)
+
+    def discard(self) -> None:
+        shutil.rmtree(self._draft, ignore_errors=True)
 
 
 class Outputs:
@@ -74,7 +116,7 @@ class Outputs:
 
     def __init__(self, *, inputs: Iterable[PathLike] = ()) -> None:
         self._inputs = [as_path(path) for path in inputs]
-        self._outputs: list[Output] = []
+        self._outputs: list[Output | Folder] = []
         self._folders: list[Path] = []
 
     def make_folder(self, path: PathLike) -> None:
@@ -86,14 +128,21 @@ class Outputs:
             raise InputError(f"Cannot make the folder {path}: {error.strerror}. Choose another name.") from error
 
     def open(self, path: PathLike) -> Output:
+        self._claim(path)
+        self._outputs.append(output := Output(path))
+        return output
+
+    def open_folder(self, path: PathLike) -> Folder:
+        self._outputs.append(folder := Folder(path, self._claim))
+        return folder
+
+    def _claim(self, path: PathLike) -> None:
         wanted = as_path(path)
         with suppress(OSError):  # A name that cannot even be looked up is explained on opening it.
             if wanted.is_file() and any(source.is_file() and wanted.samefile(source) for source in self._inputs):
                 raise InputError(f"{path} is also an input, which writing would destroy. Choose another output name.")
         if any(os.path.realpath(as_path(output.name)) == os.path.realpath(wanted) for output in self._outputs):
             raise InputError(f"{path} is named for two outputs. Give each its own name.")
-        self._outputs.append(Output(path))
-        return self._outputs[-1]
 
     def __enter__(self) -> "Outputs":
         return self

@@ -29,14 +29,21 @@ def model_folder(source: str) -> Path:
     return folder
 
 
+def quieten() -> None:
+    """Transformers would list every unused head, and draw bars of its own."""
+    import transformers
+
+    logging: Any = transformers.logging
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+
+
 def load_model(folder: Path, source: str, auto_class: str) -> tuple[Any, Any]:
     """The tokenizer, and the model in float32, on a GPU where there is one."""
     import torch
     import transformers
 
-    logging: Any = transformers.logging
-    logging.set_verbosity_error()  # It lists every unused head. Weights that are lacking are checked below.
-    logging.disable_progress_bar()
+    quieten()
     safely = {"local_files_only": True, "trust_remote_code": False}
     with explained(f"Cannot load {source}", "Check that it is whole, of the right kind, and needs no code of its own."):
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)

@@ -12,6 +12,7 @@ from ._arrays import first_non_finite
 from ._cluster import runner
 from ._errors import InputError, counted, explained, quoted, some
 from ._formats import _parquet
+from ._output import draft_name
 from ._progress import progress
 from ._results import Conversion, Table, Written
 from ._transform import Transform
@@ -46,7 +47,7 @@ def apply_to_shards(transform: Transform, source: str, out: str, lang: str | Non
         raise InputError(f"{out} {holds}. Name a new folder.")
 
     parent, slash, _ = folder.rpartition("/")
-    draft = f"{parent}{slash}.unslant-{secrets.token_hex(6)}.part" if parent or slash else f"{folder}/.unslant.part"
+    draft = f"{parent}{slash}{draft_name()}" if parent or slash else f"{folder}/.unslant.part"
     shards = [
         _Shard(f"{source.rstrip('/')}/{name}", (reader, f"{root}/{name}"), (writer, f"{draft}/{name}"))
         for name in names

@@ -60,8 +60,7 @@ class Linear:
 
     def __call__(self, rows: Rows, words: Sequence[str], lang: str | None) -> Rows:
         # BLAS sums in an order that depends on the block's shape. In float64 that all but never reaches a float32.
-        with np.errstate(over="ignore", invalid="ignore"):
-            return np.asarray(np.matmul(rows, self.matrix, dtype=np.float64), dtype=np.float32)
+        return np.asarray(np.matmul(rows, self.matrix, dtype=np.float64), dtype=np.float32)
 
 
 @dataclass(frozen=True)

@@ -59,12 +59,14 @@ def as_text(data: bytes, path: object, encoding: str = "utf-8-sig") -> str:
         raise InputError(f"{path}, line {line}: this is not {error.encoding} text. Save the file as UTF-8.") from error
 
 
-def read_lines(path: Path, *, encoding: str = "utf-8-sig", split_on_spaces: bool = True) -> Iterator[Line]:
+def read_lines(
+    path: Path, *, encoding: str = "utf-8-sig", split_on_spaces: bool = True, comments: bool = True
+) -> Iterator[Line]:
     """The cells of each line that is neither empty nor a comment, whichever separator the file uses."""
     lines = [
         (number, line)
         for number, line in enumerate(read_text(path, encoding).split("\n"), start=1)
-        if line.strip(f" {SEPARATORS}") and not COMMENT.match(line.lstrip(' "'))
+        if line.strip(f" {SEPARATORS}") and not (comments and COMMENT.match(line.lstrip(' "')))
     ]
     separator = _separator([line for _, line in lines[:SAMPLE_LINES]])
     for number, line in lines:

@@ -55,7 +55,9 @@ class Transform:
         if isinstance(vectors, Embedding):
             self._require_dim(vectors.dim, vectors.name)
             subwords = vectors._subwords and vectors._subwords.mapped(self._apply_affine, whole=self._is_affine)
-            return Mapped(vectors, partial(self._apply, lang=lang), subwords)
+            changed = Mapped(vectors, partial(self._apply, lang=lang), subwords)
+            changed._transforms += (self,)
+            return changed
 
         array = np.array(vectors, dtype=np.float32, order="C", ndmin=1)
         self._require_dim(array.shape[-1], "the array")
@@ -100,8 +102,9 @@ class Transform:
             )
 
     def _apply(self, words: Sequence[str], rows: Rows, *, lang: str | None) -> Rows:
-        for step in self._steps:
-            rows = step(read_only(rows), words, lang)
+        with np.errstate(all="ignore"):  # What overflows is named below.
+            for step in self._steps:
+                rows = step(read_only(rows), words, lang)
         if (row := first_non_finite(rows)) is not None:
             place = f"the vector of {quoted(words[row])}" if len(words) else f"row {row + 1}"
             raise InputError(f"The transform leaves {place} not finite. Scale the vectors or the noise down.")

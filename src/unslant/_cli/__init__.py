@@ -26,6 +26,7 @@ COMMANDS = {
     "bios": "Build a set of biographies: extract, scrub, translate.",
     "info": "Say what a file holds, and check that it is whole.",
     "convert": "Write a table in another format, or derive one from an encoder such as BERT.",
+    "completion": "Print the script that completes commands and options in a shell.",
 }
 
 app = App(

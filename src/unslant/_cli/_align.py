@@ -31,13 +31,14 @@ def align(
     showing: Showing = SHOWING,
 ) -> None:
     from .._align import Dictionaries, fit_rotation
-    from .._formats import Target, inputs_of, write
+    from .._formats import write
     from .._output import Outputs
 
-    how = Target.of(output, writing.format, writing.digits)
+    how = writing.target(output, source)
     dictionaries = Dictionaries.of(dictionary, pivot, test, identical=identical, swap=swap)
-    with Outputs(inputs=[*inputs_of(source), *inputs_of(target), *filter(None, [dictionary, pivot, test])]) as outputs:
-        table_file = outputs.open(output)
+    inputs = [*reading.inputs(source), *reading.inputs(target), *filter(None, [dictionary, pivot, test])]
+    with Outputs(inputs=inputs) as outputs:
+        table_file = how.open(outputs)
         transform_file = outputs.open(save_transform) if save_transform else None
         embedding = reading.load(source)
         rotation = fit_rotation(embedding, reading.load(target), dictionaries)

@@ -23,7 +23,7 @@ def apply(
     writing: Writing = WRITING,
     showing: Showing = SHOWING,
 ) -> None:
-    from .._formats import Target, inputs_of, write
+    from .._formats import write
     from .._output import Outputs
     from .._results import Conversion
     from .._transform import Transform
@@ -41,9 +41,9 @@ def apply(
             "--scheduler spreads the shards of a table, so it needs a folder of .parquet files to read and a folder to "
             "write. Leave it out for one file."
         )
-    target = Target.of(output, writing.format, writing.digits)
-    with Outputs(inputs=[transform, *inputs_of(source)]) as outputs:
-        file = outputs.open(output)
+    target = writing.target(output, source)
+    with Outputs(inputs=[transform, *reading.inputs(source)]) as outputs:
+        file = target.open(outputs)
         embedding = reading.load(source)
         written = write(fitted(embedding, lang=lang), file, target)
     show(Conversion(embedding._table, list(fitted.fits), [written]), showing)

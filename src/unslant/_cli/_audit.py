@@ -32,7 +32,7 @@ def audit(
     kinds = kinds_of_bias(lexicons, measuring.bias)
     limits = [Limit.parse(given, lexicons) for given in measuring.fail_above or []]
 
-    with Outputs(inputs=[path for space in spaces for path in space.inputs]) as outputs:
+    with Outputs(inputs=[path for space in spaces for path in space.inputs(reading)]) as outputs:
         report = pages.open(outputs)
         tables = [space.load(reading) for space in spaces]
         for code in spaces[0].sources:

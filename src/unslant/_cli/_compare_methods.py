@@ -37,7 +37,7 @@ def compare_methods(
     if len(lexicons) > 1:
         raise InputError("Methods are compared for one language at a time. Name one.")
     chosen_methods(methods)
-    with Outputs(inputs=[*space.inputs, *(similarity or [])]) as outputs:
+    with Outputs(inputs=[*space.inputs(reading), *(similarity or [])]) as outputs:
         report = pages.open(outputs)
         (table,) = by_language(space.load(reading)).values()
         result = compare_methods(

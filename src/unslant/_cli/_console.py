@@ -30,7 +30,10 @@ def show(result: "Result", showing: "Showing") -> None:
     with console.capture() as captured:
         if not showing.json:
             console.print(render(result, verbose=showing.verbose), crop=False)
-    text = json.dumps(result.to_dict(), indent=2, allow_nan=False) if showing.json else captured.get()
+    emit(json.dumps(result.to_dict(), indent=2, allow_nan=False) if showing.json else captured.get())
+
+
+def emit(text: str) -> None:
     try:
         print("\n".join(line.rstrip() for line in text.splitlines()), flush=True)
     except BrokenPipeError:  # The reader, such as `head`, has what it wanted.

@@ -9,7 +9,19 @@ from cyclopts import Parameter
 from .._errors import InputError
 from ._console import show
 from ._methods import CHOICE, Choice
-from ._options import MEASURING, READING, SEVERAL, SHOWING, SOURCE, WRITING, Measuring, Reading, Showing, Writing
+from ._options import (
+    MEASURING,
+    OUTPUT,
+    READING,
+    SEVERAL,
+    SHOWING,
+    SOURCE,
+    WRITING,
+    Measuring,
+    Reading,
+    Showing,
+    Writing,
+)
 from ._pages import PAGES, Pages
 
 
@@ -19,10 +31,7 @@ def debias(
     *,
     output: Annotated[
         str,
-        Parameter(
-            name=["--output", "-o"],
-            help="The file to write: .vec, .txt, .bin or .safetensors, with .gz or not. For several tables, a folder.",
-        ),
+        Parameter(name=["--output", "-o"], help=f"{OUTPUT} For several tables too."),
     ],
     save_transform: Annotated[str | None, Parameter(help="Also save the transform, for `unslant apply`.")] = None,
     no_audit: Annotated[bool, Parameter(help="Do not measure before and after.")] = False,
@@ -53,16 +62,16 @@ def debias(
     names_a_folder = output.endswith(os.sep) or os.path.isdir(output)
     in_folder = len(space.sources) > 1 or ("" not in space.sources and names_a_folder)
     paths = {code: Target.name_in(output, code, writing.format) if in_folder else output for code in space.sources}
-    targets = {code: Target.of(path, writing.format, writing.digits) for code, path in paths.items()}
+    targets = {code: writing.target(path, space.sources[code]) for code, path in paths.items()}
     method = choice.checked()
     lexicons = [] if no_audit and not method.takes("lexicon") else space.lexicons()
     kinds = method.kinds(lexicons, measuring.bias) if lexicons else []
     limits = [Limit.parse(given, lexicons) for given in measuring.fail_above or []]
 
-    with Outputs(inputs=space.inputs) as outputs:
+    with Outputs(inputs=space.inputs(reading)) as outputs:
         if in_folder:
             outputs.make_folder(output)
-        files = {code: outputs.open(path) for code, path in paths.items()}
+        files = {code: target.open(outputs) for code, target in targets.items()}
         transform_file = outputs.open(save_transform) if save_transform else None
         report = pages.open(outputs)
 

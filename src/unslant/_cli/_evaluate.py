@@ -47,7 +47,12 @@ def evaluate(
     from ._sources import Space
 
     spaces = Space.each_of(sources, Measuring(lang=lang)) if sources else []
-    files = [*(train or []), *(test or []), *(predictions or []), *(path for space in spaces for path in space.inputs)]
+    files = [
+        *(train or []),
+        *(test or []),
+        *(predictions or []),
+        *(path for space in spaces for path in space.inputs(reading)),
+    ]
     with Outputs(inputs=files) as outputs:
         report = pages.open(outputs)
         result = evaluate(

@@ -1,15 +1,21 @@
 """Options that several commands share."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
+from .._errors import InputError, require_at_least
+
 if TYPE_CHECKING:
     from .._embedding import Embedding
+    from .._formats import Target
+    from .._lexicon import Lexicons
+    from .._output import PathLike
 
 SOURCE = "A file, an archive, a URL, a model's folder or hf:owner/name. Content picks the format."
 SEVERAL = "Write en=en.vec hi=hi.vec for several languages in one space."
+OUTPUT = "The file to write: .vec, .txt, .bin, .safetensors, .parquet, .npz, .kv or .tsv. For a model, a folder."
 
 Source = Annotated[str, Parameter(help=SOURCE)]
 Scheduler = Annotated[
@@ -17,7 +23,7 @@ Scheduler = Annotated[
 ]
 Out = Annotated[
     str,
-    Parameter(name=["--output", "-o"], help="The file to write: .vec, .txt, .bin or .safetensors, with .gz or not."),
+    Parameter(name=["--output", "-o"], help=OUTPUT),
 ]
 
 
@@ -27,25 +33,65 @@ class Reading:
     limit: Annotated[int | None, Parameter(help="Read only the first LIMIT words.")] = None
     member: Annotated[str | None, Parameter(help="The table to read from an archive that holds several.")] = None
     allow_short: Annotated[bool, Parameter(help="Accept a file with fewer rows than its header counts.")] = False
+    words: Annotated[
+        str | None,
+        Parameter(help="A word list: that of a file with only numbers, or the words to run a model such as BERT on."),
+    ] = None
+    encoder: Annotated[
+        bool, Parameter(help="Use a sentence-transformers model's output for each word, and not its token table.")
+    ] = False
 
-    def read(self, source: str) -> tuple["Embedding", str]:
-        from .._formats import read
+    def inputs(self, source: str) -> list["PathLike"]:
+        """The files that no output may replace."""
+        from .._formats import inputs_of
 
-        return read(source, limit=self.limit, member=self.member, allow_short=self.allow_short, on_disk=True)
+        return [*inputs_of(source), *filter(None, [self.words])]
 
-    def load(self, source: str) -> "Embedding":
-        return self.read(source)[0]
+    def read(self, source: str, lexicons: "Lexicons" = None) -> tuple["Embedding", str]:
+        from .._formats import is_model, read
+
+        if self.encoder or (self.words and is_model(source)):
+            return self._encoded(source, lexicons), "encoder"
+        options: dict[str, Any] = {"member": self.member, "allow_short": self.allow_short, "words": self.words}
+        return read(source, limit=self.limit, on_disk=True, **options)
+
+    def load(self, source: str, lexicons: "Lexicons" = None) -> "Embedding":
+        return self.read(source, lexicons)[0]
+
+    def _encoded(self, source: str, lexicons: "Lexicons") -> "Embedding":
+        from .._encoder import encode_words
+        from .._lexicon._list_files import words_in
+        from .._output import as_path
+        from .._sentences import encode
+
+        if self.member or self.allow_short:
+            raise InputError("--member and --allow-short are for files of vectors, and this runs a model. Drop them.")
+        if not self.words:
+            return encode(source, lexicon=lexicons, limit=self.limit)
+        require_at_least("limit", 1 if self.limit is None else self.limit, 1)
+        if not (words := list(dict.fromkeys(words_in(as_path(self.words), "utf-8-sig")))[: self.limit]):
+            raise InputError(f"{self.words} has no words. Write one a line.")
+        return encode(source, words=words) if self.encoder else encode_words(source, words)
 
 
 @Parameter(name="*", group=Group("Writing", sort_key=3))
 @dataclass(frozen=True, kw_only=True)
 class Writing:
     format: Annotated[
-        str | None, Parameter(help="word2vec, glove, word2vec-binary, fasttext or safetensors. Default: by the name.")
+        str | None,
+        Parameter(
+            help="word2vec, glove, word2vec-binary, fasttext, safetensors, parquet, npz, gensim, projector or model. "
+            "Default: by the name."
+        ),
     ] = None
     digits: Annotated[
         int | None, Parameter(help="Significant digits in text. Default: enough to restore every float32.")
     ] = None
+
+    def target(self, path: str, source: str | None = None) -> "Target":
+        from .._formats import Target, is_model
+
+        return Target.of(path, self.format, self.digits, from_model=source is not None and is_model(source))
 
 
 @Parameter(name="*", group=Group("Measuring", sort_key=1))

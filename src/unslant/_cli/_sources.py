@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from .._embedding import Embedding
 from .._errors import InputError
-from .._formats import inputs_of
 from .._lexicon import Embeddings, Lexicon, lexicons
 from .._lexicon._guess import require_english
 from .._output import PathLike
@@ -45,11 +44,10 @@ class Space:
     def codes(self) -> list[str]:
         return self.measuring.codes if "" in self.sources else list(self.sources)
 
-    @property
-    def inputs(self) -> list[PathLike]:
+    def inputs(self, reading: Reading) -> list[PathLike]:
         """The files that no output may replace."""
         return [
-            *(path for source in self.sources.values() for path in inputs_of(source)),
+            *(path for source in self.sources.values() for path in reading.inputs(source)),
             *(self.measuring.lexicon or []),
         ]
 
@@ -57,7 +55,8 @@ class Space:
         return lexicons(self.measuring.lexicon, self.codes)
 
     def load(self, reading: Reading, *, for_lexicon: bool = True) -> Embeddings:
-        tables = {source: reading.load(source) for source in dict.fromkeys(self.sources.values())}
+        spoken = self.lexicons() if reading.encoder else None
+        tables = {source: reading.load(source, spoken) for source in dict.fromkeys(self.sources.values())}
         if "" not in self.sources:
             return {code: tables[source] for code, source in self.sources.items()}
         table = tables[self.sources[""]]

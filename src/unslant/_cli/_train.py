@@ -33,7 +33,7 @@ def train(
     writing: Writing = WRITING,
     showing: Showing = SHOWING,
 ) -> None:
-    from .._formats import Target, write
+    from .._formats import write
     from .._output import Outputs, as_path
     from .._train import Settings, run
 
@@ -48,14 +48,14 @@ def train(
         rate=rate,
         seed=seed,
     )
-    target = Target.of(output, writing.format, writing.digits)
+    target = writing.target(output)
     if as_path(corpus).is_dir() and Path(os.path.realpath(as_path(output))).is_relative_to(
         os.path.realpath(as_path(corpus))
     ):
         raise InputError(f"{output} is inside {corpus}, where it would be read as text next time. Write it elsewhere.")
     checkpoint = as_path(f"{output}.checkpoint")
     with Outputs(inputs=[corpus]) as outputs:
-        file = outputs.open(output)
+        file = target.open(outputs)
         embedding, report = run(corpus, settings, threads=threads, device=device, checkpoint=checkpoint)
         written = write(embedding, file, target)
     checkpoint.unlink(missing_ok=True)

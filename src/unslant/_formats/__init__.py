@@ -3,11 +3,13 @@
 from ._blocks import MAX_WORD_BYTES
 from ._describe import describe
 from ._folders import files_in
-from ._reading import inputs_of, load, located, read, shards_in
+from ._opening import shards_in
+from ._reading import inputs_of, is_model, load, located, read
 from ._records import Records, data_files, read_records
 from ._stream import Stream, temporary_space
 from ._subwords import drop_unwritten_ngrams, even_out_subwords
-from ._writing import Target, save, write
+from ._target import Target
+from ._writing import save, write
 
 __all__ = [
     "MAX_WORD_BYTES",
@@ -20,6 +22,7 @@ __all__ = [
     "even_out_subwords",
     "files_in",
     "inputs_of",
+    "is_model",
     "load",
     "located",
     "read",

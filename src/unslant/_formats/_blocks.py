@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .._arrays import Rows
-from .._embedding import Subwords
+import numpy as np
+from numpy.typing import NDArray
+
+from .._arrays import Rows, spans
+from .._embedding import Origin, Subwords
 from .._errors import InputError, counted, warn
 from ._stream import FETCH_AGAIN
 
@@ -32,6 +35,30 @@ class Contents:
     dim: int
     blocks: Iterator[Block]
     subwords: Subwords | None = None
+    origin: Origin | None = None
+
+
+def of_matrix(format: str, name: str, words: list[str], matrix: NDArray[Any]) -> Contents:
+    if len(require_matrix(name, matrix)) != len(words):
+        raise InputError(f"{name} has {counted(len(words), 'word')} and {counted(len(matrix), 'row')}. Save it again.")
+    return Contents(
+        format, name, matrix.shape[1], (Block(words[at], as_rows(matrix[at])) for at in spans(*matrix.shape))
+    )
+
+
+def require_matrix(name: str, matrix: NDArray[Any]) -> NDArray[Any]:
+    if matrix.ndim != 2 or matrix.dtype.kind not in "fiu":
+        raise InputError(
+            f"{name} is an array of {matrix.dtype} with the shape {matrix.shape}. Save a matrix of numbers."
+        )
+    require_dim(name, matrix.shape[1])
+    return matrix
+
+
+def as_rows(values: NDArray[Any]) -> Rows:
+    """What does not fit a float32 comes out as infinite, which whoever collects the rows refuses."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.ascontiguousarray(values, dtype=np.float32)
 
 
 def require_dim(name: str, dim: int) -> None:

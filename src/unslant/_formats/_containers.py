@@ -2,6 +2,7 @@
 
 import bz2
 import lzma
+import math
 import re
 import tarfile
 import zipfile
@@ -24,6 +25,7 @@ MAX_EXPANSION = 500  # Times the file's size. A 1-bit table in text, the most re
 EXPANSION_GRACE = 256 << 20
 
 _BITE = 256 << 10
+_PARTS = (".npy", ".tsv", ".kv", ".model")
 _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[], Any]] = {
     re.compile(rb"\x1f\x8b"): lambda: igzip_lib.IgzipDecompressor(flag=igzip_lib.DECOMP_GZIP),
     re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"): bz2.BZ2Decompressor,
@@ -32,8 +34,29 @@ _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[], Any]] = {
 LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|(readme|licen[cs]e|notice|copying)(\.[a-z]+)?$)", re.IGNORECASE)
 
 
-class HoldsModelError(Exception):
-    """The archive is a model's folder, whose table and words are in different files."""
+class InPartsError(Exception):
+    """The archive's table and words are in different files, so it must be unpacked."""
+
+
+class Meter:
+    """Refuses a file that unpacks to too much. All the reads that pass through one meter count together."""
+
+    def __init__(self, name: str, size: int | None) -> None:
+        self._name = name
+        self._room = max(EXPANSION_GRACE, MAX_EXPANSION * size) if size else math.inf
+
+    def __call__(self, read: Read) -> Read:
+        def reading(wanted: int) -> bytes:
+            data = read(wanted)
+            self._room -= len(data)
+            if self._room < 0:
+                raise InputError(
+                    f"{self._name} unpacks to over {MAX_EXPANSION} times its size, which no real table does. "
+                    "If you trust it, unpack it first."
+                )
+            return data
+
+        return reading
 
 
 @contextmanager
@@ -48,22 +71,11 @@ def opened(path: Path, name: str, member: str | None, *, archives: bool = True) 
         update = stack.enter_context(progress(f"Reading {PurePosixPath(name).name}", size))
 
         def metered(read: Read) -> Read:
-            total = 0
-
             def reading(wanted: int) -> bytes:
-                nonlocal total
-                data = read(wanted)
-                total += len(data)
-                if size:
-                    update(file.tell())
-                    if total > max(EXPANSION_GRACE, MAX_EXPANSION * size):
-                        raise InputError(
-                            f"{name} unpacks to over {MAX_EXPANSION} times its size, which no real table does. "
-                            "If you trust it, unpack it first."
-                        )
-                return data
+                update(file.tell() if size else 0)  # zipfile reads the file itself.
+                return read(wanted)
 
-            return reading
+            return Meter(name, size)(reading)
 
         stream = Stream(metered(file.read), name, path=path if size else None)
         for _ in range(MAX_NESTING + 1):
@@ -120,13 +132,19 @@ def _is_table(content: Stream) -> bool:
     read = decompressing(content)
     inner = Stream(read, content.name) if read else content
     is_zip = _is_zip(inner) and content.name.lower().endswith(".zip")  # Documents are zips too.
-    return is_zip or _is_tar(inner) or holds_vectors(inner.peek())
+    is_csv = content.name.lower().removesuffix(".gz").endswith(".csv") and _is_wide_csv(inner.peek())
+    return is_zip or is_csv or _is_tar(inner) or holds_vectors(inner.peek())
+
+
+def _is_wide_csv(head: bytes) -> bool:
+    """Lists of scores and counts lie beside tables too, and are narrow."""
+    return any(len(re.findall(rb"\d[.,]\d", line)) > 4 for line in head.splitlines()[:10])
 
 
 def _notice_model(entry: str, content: Callable[[], Stream]) -> None:
     file = PurePosixPath(entry).name
-    if file == INDEX or (file == WEIGHTS and is_foreign_safetensors(content().peek())):
-        raise HoldsModelError
+    if file in (INDEX, "key2row") or (file == WEIGHTS and is_foreign_safetensors(content().peek())):
+        raise InPartsError
 
 
 def _is_named(name: str, member: str) -> bool:
@@ -146,6 +164,8 @@ def _zip_member(file: Any, name: str, member: str | None, metered: Callable[[Rea
         files = [entry for entry in archive.namelist() if not entry.endswith("/") and not LITTER.search(entry)]
         for entry in files:
             _notice_model(entry, partial(content, entry))
+        if files and all(entry.endswith(".npy") for entry in files):
+            raise InPartsError
         if member:
             tables = [member] if member in files else [entry for entry in files if _is_named(entry, member)]
         else:
@@ -205,6 +225,8 @@ def _refuse(name: str, member: str | None, tables: list[str], files: list[str]) 
         raise InputError(f"{name} holds several tables: {some(tables, 20)}. Choose one with --member NAME.")
     if member:
         raise InputError(f"{name} has no member {member!r}. {suggestion(member, files[:50])}")
+    if any(file.endswith(_PARTS) for file in files):
+        raise InPartsError
     raise InputError(
         f"{name} holds no file that looks like word vectors. It has: {some(files, 20) or 'no files'}. "
         "To see what is wrong with one, name it with --member NAME."

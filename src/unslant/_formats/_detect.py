@@ -2,6 +2,7 @@
 
 import re
 import struct
+from codecs import BOM_UTF8 as BOM
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,9 +10,8 @@ from typing import Literal, TypeAlias
 
 from .._stored import KEY
 
-Kind: TypeAlias = Literal["text", "binary", "fasttext", "safetensors", "parquet"]
+Kind: TypeAlias = Literal["text", "binary", "fasttext", "safetensors", "parquet", "numpy", "pickle"]
 
-BOM = b"\xef\xbb\xbf"
 FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 NUMBER = re.compile(rb"[+-]?(?:(?:\d++\.?+\d*+|\.\d++)(?:e[+-]?\d++)?|nan|inf(?:inity)?)", re.IGNORECASE)
 HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r*\n|\r|\Z)")
@@ -27,11 +27,6 @@ _IMPOSTORS = {
     ),
     rb"version https://git-lfs": "a Git LFS pointer, not the vectors themselves. Fetch them with `git lfs pull`.",
     rb"\xff\xfe|\xfe\xff": "UTF-16 text. Save it as UTF-8.",
-    rb"\x80[\2-\5]": (
-        "a Python pickle, which is not read because it can run code. "
-        "If it is gensim's, export it there with save_word2vec_format."
-    ),
-    rb"\x93NUMPY": "a NumPy array, which has no words. In Python, use unslant.Embedding(words, array).",
     rb"%PDF-": "a PDF, not word vectors. Check the name.",
     rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "packed with zstd, 7-Zip or RAR. Unpack it first.",
     rb'\s*[\[{]\s*["{\[]': "JSON, not word vectors. For a Hugging Face model, give its folder.",
@@ -50,9 +45,13 @@ def kind_of(head: bytes) -> Kind | None:
         return "safetensors"
     if head.startswith(b"PAR1\x15"):  # A Thrift structure follows the signature.
         return "parquet"
+    if head.startswith(b"\x93NUMPY"):
+        return "numpy"
     layout = text_layout(head)
     if layout and layout.agreement > 0.5:
         return "text"
+    if re.match(rb"\x80[\2-\5]", head):
+        return "pickle"
     if header := HEADER.match(head):
         return "text" if _is_plain_text(head[header.end() :]) else "binary"
     return "text" if b"\0" not in head[:4096] and not impostor(head) else None
@@ -66,9 +65,9 @@ def holds_vectors(head: bytes) -> bool:
     """Whether a member of an archive is a table, and not the word counts, notes or settings beside one."""
     kind = kind_of(head)
     if kind != "text" or HEADER.match(head):
-        return kind is not None
+        return kind not in (None, "numpy", "pickle")
     layout = text_layout(head)
-    return layout is not None and layout.dim > 1 and layout.agreement > 0.5
+    return layout is not None and layout.dim > 1 and layout.agreement > 0.5 and not layout.wordless
 
 
 def _is_early_fasttext(head: bytes) -> bool:

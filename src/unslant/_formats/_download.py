@@ -67,13 +67,15 @@ def from_hub(source: str) -> Path:
     return root
 
 
-def hub_files(source: str, patterns: list[str]) -> Path:
+def hub_files(source: str, patterns: list[str] | None, but: list[str] | None = None, *, revision: str = "") -> Path:
     """A folder with the matching files of `hf:owner/name`, or of `hf:owner/name@revision`."""
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    model, _, revision = source.removeprefix("hf:").lstrip("/").partition("@")
+    model, _, named = source.removeprefix("hf:").lstrip("/").partition("@")
     disable_progress_bars()
-    way_out = "Check the name and the connection; a private model needs HF_TOKEN."
+    way_out = "Check the name and the connection. A private or gated model needs HF_TOKEN, or `hf auth login`."
     with progress(f"Fetching {model}", None), explained(f"Cannot fetch {source}", way_out):
-        return Path(snapshot_download(model, revision=revision or None, allow_patterns=patterns))
+        return Path(
+            snapshot_download(model, revision=revision or named or None, allow_patterns=patterns, ignore_patterns=but)
+        )

@@ -7,17 +7,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._arrays import Indices, Rows, read_only, spans
+from .._arrays import Floats, Indices, Rows, read_only, spans
 from .._embedding import Embedding, Match, RowMap
 from .._errors import InputError, warn
 from .._parallel import in_order
 from .._vocabulary import decoded, encoded
-from ._blocks import MAX_WORD_BYTES, Block, Contents, require_dim
+from ._blocks import MAX_WORD_BYTES, Block, Contents, as_rows, require_dim, require_matrix
 from ._detect import FASTTEXT_MAGIC
 from ._stream import FETCH_AGAIN, Stream
 
 END_OF_SENTENCE = "</s>"
 SUPERVISED = 3
+MAX_NGRAM = 255  # Characters. Published models go up to 6.
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +114,7 @@ def read(stream: Stream) -> Contents:
     end = cursor.at
     cursor.matrix("output", flagged=signed)
     stream.require_whole("at its end")
-    if matrix.shape != (len(words) + bucket, dim) or bucket < 0:
+    if matrix.shape != (len(words) + bucket, dim) or bucket < 0 or maxn > MAX_NGRAM:
         raise InputError(f"{stream.name}: the fastText model's matrix does not fit its settings. {FETCH_AGAIN}")
 
     if bucket == 0 or (version == 11 and model == SUPERVISED):
@@ -122,12 +123,25 @@ def read(stream: Stream) -> Contents:
     whole = memoryview(cursor.data)
     subwords = Model(whole[:start], len(words), read_only(matrix[len(words) :]), whole[end:], minn, maxn, bare_word)
 
-    def block(span: slice) -> Block:
-        means, counts = subwords.ngram_means(words[span])
-        with np.errstate(invalid="ignore"):  # What is not finite is named when the rows are collected.
-            return Block(words[span], ((matrix[span] + counts * means) / (counts + 1)).astype(np.float32))
+    return Contents("fastText model", stream.name, dim, _blocks(words, matrix, subwords), subwords)
 
-    return Contents("fastText model", stream.name, dim, in_order(block, spans(len(words), dim)), subwords)
+
+def of_parts(format: str, name: str, words: list[str], own: Floats, buckets: Floats, minn: int, maxn: int) -> Contents:
+    """The same model as gensim keeps it, which lacks what it takes to write a .bin."""
+    if require_matrix(name, own).shape != (len(words), require_matrix(name, buckets).shape[1]):
+        raise InputError(f"{name}: the fastText model's matrices do not fit its words. {FETCH_AGAIN}")
+    nothing, sizes = memoryview(b""), np.clip([minn, maxn if len(buckets) else 0], 0, MAX_NGRAM).tolist()
+    subwords = Model(nothing, -1, read_only(as_rows(buckets)), nothing, sizes[0], sizes[1], None)
+    return Contents(format, name, own.shape[1], _blocks(words, own, subwords), subwords)
+
+
+def _blocks(words: list[str], own: Floats, model: Model) -> Iterator[Block]:
+    def block(span: slice) -> Block:
+        with np.errstate(invalid="ignore", over="ignore"):  # What is not finite is named when the rows are collected.
+            means, counts = model.ngram_means(words[span])
+            return Block(words[span], as_rows((own[span] + counts * means) / (counts + 1)))
+
+    return in_order(block, spans(len(words), own.shape[1]))
 
 
 def whole_model(embedding: Embedding) -> Model | None:

@@ -4,14 +4,13 @@ import tarfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 from .._errors import InputError
-from ._containers import LITTER, decompressing, is_archive, opened
-from ._stream import DECODING_ERRORS, FETCH_AGAIN, Stream
+from ._containers import LITTER, Meter, decompressing, is_archive, opened
+from ._stream import DECODING_ERRORS, FETCH_AGAIN, Read, Stream
 
-# zipfile raises RuntimeError for a password.
-_UNPACKING_ERRORS: tuple[type[Exception], ...] = (*DECODING_ERRORS, RuntimeError)
+# zipfile raises RuntimeError for a password, and ValueError for a damaged name or offset.
+_UNPACKING_ERRORS: tuple[type[Exception], ...] = (*DECODING_ERRORS, RuntimeError, ValueError)
 
 
 def files_in(path: Path, name: str) -> Iterator[Stream]:
@@ -25,24 +24,28 @@ def files_in(path: Path, name: str) -> Iterator[Stream]:
         if not is_archive(stream):
             yield stream
             return
+    meter = Meter(name, path.stat().st_size)
+    for entry, stream in members(path, name):
+        if not LITTER.search(str(entry)):
+            read = decompressing(stream)
+            yield Stream(meter(read), stream.name) if read else stream
+
+
+def members(archive: Path, name: str) -> Iterator[tuple[PurePosixPath, Stream]]:
+    meter = Meter(name, archive.stat().st_size)
     try:
-        for entry, content in members(path):
-            if not LITTER.search(str(entry)):
-                stream = Stream(content.read, f"{name}: {entry}")
-                read = decompressing(stream)
-                yield Stream(read, stream.name) if read else stream
+        for entry, read in _entries(archive):
+            yield PurePosixPath(entry), Stream(meter(read), f"{name}: {entry}")
+    except InputError:
+        raise
     except _UNPACKING_ERRORS as error:
-        raise InputError(f"{name} cannot be unpacked ({error}). {FETCH_AGAIN}") from error
+        raise InputError(f"{name} cannot be unpacked here ({error}). Unpack it first. {FETCH_AGAIN}") from error
 
 
-def members(archive: Path) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
+def _entries(archive: Path) -> Iterator[tuple[str, Read]]:
     if tarfile.is_tarfile(archive):
         with tarfile.open(archive) as tar:
-            yield from (
-                (PurePosixPath(entry.name), file)
-                for entry in tar
-                if entry.isfile() and (file := tar.extractfile(entry))
-            )
+            yield from ((entry.name, file.read) for entry in tar if entry.isfile() and (file := tar.extractfile(entry)))
     else:
         with zipfile.ZipFile(archive) as zipped:
-            yield from ((PurePosixPath(entry), zipped.open(entry)) for entry in zipped.namelist())
+            yield from ((entry, zipped.open(entry).read) for entry in zipped.namelist() if not entry.endswith("/"))

@@ -15,7 +15,7 @@ from .._errors import InputError, quoted, some
 from .._extras import require_extra
 from .._parallel import in_order
 from .._vocabulary import decoded, encoded, is_unicode
-from ._blocks import ROW_NUMBERS, VECTOR_NAMES, WORD_NAMES, Block, Contents, require_dim
+from ._blocks import ROW_NUMBERS, VECTOR_NAMES, WORD_NAMES, Block, Contents, as_rows, require_dim
 from ._stream import FETCH_AGAIN
 
 SHARD = re.compile(r"(?:[^._/][^/]*/)*[^._/][^/]*\.(?:parquet|pq)", re.IGNORECASE)  # Spark hides files with _.
@@ -92,8 +92,7 @@ class Columns:
             values = lists.flatten().to_numpy(zero_copy_only=False).reshape(-1, dim)
         else:
             values = np.column_stack([batch.column(at).to_numpy(zero_copy_only=False) for at in self.vector])
-        with np.errstate(over="ignore", invalid="ignore"):
-            return Block(words, np.ascontiguousarray(values, dtype=np.float32))
+        return Block(words, as_rows(values))
 
     def replaced(self, batch: Any, rows: Rows) -> Any:
         """The batch with other vectors, as float32, and its other columns as they were."""

@@ -5,7 +5,7 @@ import mmap
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,93 +16,61 @@ from .._embedding import Embedding, assembled
 from .._errors import InputError, counted, quoted, require_at_least, some, warn
 from .._output import PathLike, as_path
 from .._vocabulary import Vocabulary, is_unicode
-from . import _binary, _fasttext, _glove_binary, _parquet, _safetensors, _text, _token_table
+from . import _gensim, _token_table
 from ._blocks import Block, Contents
-from ._containers import HoldsModelError, opened
-from ._detect import impostor, is_foreign_safetensors, kind_of
-from ._model_archive import unpacked
+from ._opening import Wishes, contents_of, holds_model, shards_in
 from ._stream import temporary_space
 
 
 def load(
-    source: PathLike,
+    source: PathLike | _gensim.KeyedVectors,
     *,
     limit: int | None = None,
     member: str | None = None,
     allow_short: bool = False,
     on_disk: bool = False,
+    words: PathLike | None = None,
 ) -> Embedding:
-    """Read word vectors from a path, an archive, a URL, a model's folder or `hf:owner/name`. Content picks the format.
+    """Read word vectors from a path, an archive, a URL, a model's folder, `hf:owner/name` or gensim's KeyedVectors.
 
-    `limit` keeps only the first words. `member` picks one of several tables in an archive. `allow_short` accepts a file
-    with fewer rows than its header counts. `on_disk` keeps the vectors in a temporary file instead of in memory.
+    Content picks the format. `limit` keeps only the first words. `member` picks one of several tables in an archive.
+    `allow_short` accepts a file with fewer rows than its header counts. `on_disk` keeps the vectors in a temporary file
+    instead of in memory. `words` names the list of words for a file that has only numbers.
     """
-    return read(source, limit=limit, member=member, allow_short=allow_short, on_disk=on_disk)[0]
+    return read(source, limit=limit, member=member, allow_short=allow_short, on_disk=on_disk, words=words)[0]
 
 
 def read(
-    source: PathLike, *, limit: int | None, member: str | None, allow_short: bool, on_disk: bool
+    source: PathLike | _gensim.KeyedVectors,
+    *,
+    limit: int | None,
+    member: str | None,
+    allow_short: bool,
+    on_disk: bool,
+    words: PathLike | None,
 ) -> tuple[Embedding, str]:
     """The embedding, and the name of the format that it was in."""
     if limit is not None:
         require_at_least("limit", limit, 1)
-    with _contents(os.fspath(source), member, allow_short) as contents:
+    if not isinstance(source, str | os.PathLike):
+        if not isinstance(table := getattr(source, "wv", source), _gensim.KeyedVectors):
+            raise InputError(f"Cannot load a {type(source).__name__}. For an array, use Embedding(words, vectors).")
+        return _collect(_gensim.of_object(table), limit, on_disk), _gensim.FORMAT
+    name = os.fspath(source)
+    with contents_of(located(name), name, Wishes(member, allow_short, as_path(words) if words else None)) as contents:
         return _collect(contents, limit, on_disk), contents.format
 
 
 def inputs_of(source: str) -> list[Path]:
     """The local files that reading a source may depend on, and that no output may replace."""
     path = as_path(source)
-    return [path, *(path / file for file in _token_table.FILES), *shards_in(path)]
+    parts = [*_token_table.FILES, "config.cfg", "vocab/vectors", "vectors.tsv", "metadata.tsv"]
+    return [path, *(path / file for file in parts), *shards_in(path)]
 
 
-def shards_in(folder: Path) -> list[Path]:
-    """The Parquet files of a folder that holds no model."""
-    if not os.path.isdir(folder) or any((folder / file).exists() for file in _token_table.FILES):
-        return []
-    return [file for file in sorted(folder.rglob("*")) if _parquet.SHARD.fullmatch(file.relative_to(folder).as_posix())]
-
-
-@contextmanager
-def _contents(name: str, member: str | None, allow_short: bool) -> Iterator[Contents]:
-    with ExitStack() as stack:
-        path = located(name)
-        try:
-            stream = None if path.is_dir() else stack.enter_context(opened(path, name, member))
-        except HoldsModelError:
-            stream, path = None, stack.enter_context(unpacked(path, name))
-        if stream is None and (shards := shards_in(path)):
-            yield _parquet.read({str(Path(name, shard.relative_to(path))): shard for shard in shards}, name)
-            return
-        if stream is None:
-            yield stack.enter_context(_token_table.read(_token_table.weights_in(path, name), name))
-            return
-
-        head = stream.peek()
-        match kind_of(head):
-            case "text":
-                yield _text.read(stream, allow_short=allow_short)
-            case "binary":
-                yield _binary.read(stream, allow_short=allow_short)
-            case "fasttext":
-                yield _fasttext.read(stream)
-            case "parquet":
-                yield _parquet.read({stream.name: stack.enter_context(stream.as_file())}, stream.name)
-            case "safetensors" if (
-                stream.path and is_foreign_safetensors(head) and _token_table.has_tokenizer(path.parent)
-            ):
-                yield stack.enter_context(_token_table.read(path, name))
-            case "safetensors":
-                yield stack.enter_context(_safetensors.read(stream))
-            case None if what := impostor(head):
-                raise InputError(f"{stream.name} is {what}")
-            case None if stream.path and (contents := _glove_binary.read(path, name)):
-                yield contents
-            case None:
-                raise InputError(
-                    f"{stream.name} is in no format that unslant reads: word2vec, GloVe, fastText, Word2Bits, "
-                    f"safetensors or a model's folder. GloVe's binary needs its {_glove_binary.VOCABULARY} beside it."
-                )
+def is_model(source: str) -> bool:
+    """As far as can be told without reading it."""
+    return source.startswith("hf:") or holds_model(as_path(source))
 
 
 def located(name: str) -> Path:
@@ -148,7 +116,9 @@ def _collect(contents: Contents, limit: int | None, on_disk: bool) -> Embedding:
             f"{contents.name} has {counted(len(broken), 'word')} not in UTF-8: {some(broken, 2)}. Their bytes are kept."
         )
     matrix = np.frombuffer(buffer, np.float32).reshape(-1, contents.dim)
-    return assembled(vocabulary, matrix, contents.name, contents.subwords)
+    embedding = assembled(vocabulary, matrix, contents.name, contents.subwords)
+    embedding._origin = contents.origin
+    return embedding
 
 
 def _until(limit: int, vocabulary: Vocabulary, blocks: Iterator[Block]) -> Iterator[Block]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from .._embedding import Embedding
 from ._fasttext import Model
+from ._target import Target
 from ._token_table import Pieces
-from ._writing import Target
 
 
 def even_out_subwords(tables: Sequence[Embedding]) -> None:

@@ -1,5 +1,6 @@
 """word2vec text, GloVe, and fastText's .vec: an optional header, then a word and its values on each line."""
 
+from codecs import BOM_UTF8 as BOM
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +12,7 @@ from .._errors import InputError, counted, quoted
 from .._parallel import in_order
 from .._vocabulary import decoded
 from ._blocks import MAX_WORD_BYTES, Block, Contents, check_count, require_dim
-from ._detect import BOM, HEADER, NUMBER, TextLayout, has_stray_values, text_layout
+from ._detect import HEADER, NUMBER, TextLayout, has_stray_values, text_layout
 from ._stream import CHUNK, FETCH_AGAIN, Stream
 
 MAX_LINE_BYTES = 4 << 20
@@ -56,9 +57,9 @@ def _not_a_table(name: str, head: bytes) -> str:
     if not head.removeprefix(BOM).strip():
         return f"{name} has no vectors: it is empty. Download or write it again."
     first = decoded(head.removeprefix(BOM).strip().split(b"\n", 1)[0].strip())
-    mend = "Part the fields with spaces, not commas or semicolons." if set(first) & set(",;") else "Check the name."
     return (
-        f"{name} does not look like word vectors. Its lines should be a word and numbers, not {quoted(first)}. {mend}"
+        f"{name} does not look like word vectors. Its lines should be a word and numbers, not {quoted(first)}. "
+        "Check the name."
     )
 
 

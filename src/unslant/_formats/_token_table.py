@@ -71,13 +71,19 @@ def weights_in(root: Path, name: str) -> Path:
     )
 
 
+def is_in(folder: Path) -> bool:
+    """A vocab.txt alone may list the words of any matrix."""
+    return any((folder / file).exists() for file in FILES if not file.endswith("vocab.txt"))
+
+
 def has_tokenizer(folder: Path) -> bool:
     return any((folder / file).is_file() for file in TOKENIZERS)
 
 
 @contextmanager
-def read(weights: Path, name: str) -> Iterator[Contents]:
-    import ml_dtypes  # noqa: F401  Teaches NumPy bfloat16.
+def read(weights: Path, name: str, root: Path | None, kept: object) -> Iterator[Contents]:
+    """Only with the model's folder, `root`, can the model be written again."""
+    from ._token_model import TokenModel  # It also teaches NumPy bfloat16.
 
     tokenizer = _tokenizer(weights.parent, name)
     if not weights.is_file():
@@ -107,8 +113,13 @@ def read(weights: Path, name: str) -> Iterator[Contents]:
             used = [number for number in range(span.start, span.stop) if number in ids]
             return Block([ids[number] for number in used], rows[np.array(used, dtype=np.int64) - span.start])
 
+        numbers = np.array(sorted(number for number in ids if number < count), np.int64)
+        is_static = set(names) <= {key, "mapping", "weights"}
+        is_plain = mapping is None and scales is None and table.get_dtype() != "I8"
+        origin = TokenModel(name, root, weights, key, numbers, count, is_static, is_plain, kept) if root else None
         try:
-            yield Contents("Hugging Face token table", name, dim, map(block, spans(count, dim)), Pieces(tokenizer))
+            blocks = map(block, spans(count, dim))
+            yield Contents("Hugging Face token table", name, dim, blocks, Pieces(tokenizer), origin)
         except IndexError as error:
             raise InputError(f"{name}: its mapping or weights do not fit its table. Download it again.") from error
 

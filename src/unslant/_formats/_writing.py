@@ -2,107 +2,96 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import PurePath
 
+import numpy as np
 from isal import igzip
 
 from .._arrays import Rows, spans
 from .._embedding import Embedding, Mapped
-from .._errors import InputError, counted, quoted, some, suggestion, warn
-from .._output import Output, Outputs, PathLike
+from .._errors import InputError, counted, quoted, some, warn
+from .._output import File, Folder, Output, Outputs, PathLike
 from .._parallel import in_order
 from .._progress import Update, progress
+from .._quantizing import LEVELS
 from .._results import Written
 from .._vocabulary import encoded
-from . import _binary, _fasttext, _parquet, _safetensors, _text
+from . import _binary, _fasttext, _gensim, _numpy, _parquet, _projector, _safetensors, _text
+from ._target import Target
 
-SUFFIXES = {
-    ".vec": "word2vec",
-    ".txt": "glove",
-    ".bin": "word2vec-binary",
-    ".safetensors": "safetensors",
-    ".parquet": "parquet",
+_WHOLE = {
+    "safetensors": _safetensors.encode,
+    "parquet": _parquet.encode,
+    "npz": _numpy.encode,
+    "gensim": _gensim.encode,
 }
-FORMATS = [*SUFFIXES.values(), "fasttext"]
-_SYNONYMS = {suffix[1:]: format for suffix, format in SUFFIXES.items()} | {"word2vec-text": "word2vec"}
-
-
-@dataclass(frozen=True)
-class Target:
-    """How a table will be written. It is settled before the work starts, so that a wrong name costs no time."""
-
-    format: str
-    chosen: bool  # Whether the format was asked for, and not just read off the name.
-    gzip: bool
-    digits: int | None
-
-    def format_for(self, embedding: Embedding) -> str:
-        stays_a_model = self.format == "word2vec-binary" and not self.chosen and _fasttext.whole_model(embedding)
-        return "fasttext" if stays_a_model else self.format
-
-    @staticmethod
-    def is_named_by(path: PathLike) -> bool:
-        return PurePath(PurePath(path).name.lower().removesuffix(".gz")).suffix in SUFFIXES
-
-    @staticmethod
-    def name_in(folder: PathLike, stem: str, format: str | None) -> str:
-        chosen = Target.of(folder, format or "word2vec", None).format
-        return str(PurePath(folder, stem + next((end for end, named in SUFFIXES.items() if named == chosen), ".bin")))
-
-    @staticmethod
-    def of(path: PathLike, format: str | None, digits: int | None) -> "Target":
-        name = PurePath(path).name.lower()
-        if format is not None:
-            wanted = format.lower().replace("_", "-").removeprefix(".")
-            settled = _SYNONYMS.get(wanted, wanted)
-            if settled not in FORMATS:
-                raise InputError(f"There is no output format {format!r}. {suggestion(format, FORMATS)}")
-        elif not (settled := SUFFIXES.get(PurePath(name.removesuffix(".gz")).suffix, "")):
-            raise InputError(
-                f"The name {path} does not say which format to write. "
-                f"End it in {', '.join(SUFFIXES)}, or pass --format {'|'.join(FORMATS)}."
-            )
-        if digits is not None and (settled not in ("word2vec", "glove") or not 1 <= digits <= 9):
-            raise InputError(f"digits={digits} cannot be used for {path}. It takes 1 to 9, and a text format.")
-        if settled == "parquet":
-            _parquet.arrow(str(path))
-        return Target(settled, format is not None, name.endswith(".gz"), digits)
 
 
 def save(embedding: Embedding, path: PathLike, *, format: str | None = None, digits: int | None = None) -> None:
     """Write the embedding. If anything fails, an earlier file of that name is left as it was.
 
     `format`, or else the name, picks word2vec (.vec), glove (.txt), word2vec-binary (.bin), fasttext (.bin, when the
-    source is a fastText model) or safetensors. A name that ends in .gz is compressed. Text restores every float32
-    exactly, unless `digits` asks for fewer significant digits.
+    source is a fastText model), safetensors, parquet, npz, gensim (.kv), projector (.tsv), or model: the folder that
+    the embedding was read from, with its new vectors. A name that ends in .gz is compressed. Text restores every
+    float32 exactly, unless `digits` asks for fewer significant digits.
     """
-    target = Target.of(path, format, digits)
+    target = Target.of(path, format, digits, from_model=embedding._origin is not None)
     with Outputs() as outputs:
-        write(embedding, outputs.open(path), target)
+        write(embedding, target.open(outputs), target)
 
 
-def write(embedding: Embedding, output: Output, target: Target) -> Written:
-    model = _fasttext.whole_model(embedding)
+def write(embedding: Embedding, output: Output | Folder, target: Target) -> Written:
     format = target.format_for(embedding)
-    header = b"%d %d\n" % (len(embedding), embedding.dim)
-    with progress(f"Writing {PurePath(output.name).name}", len(embedding)) as update:
+    if embedding._transforms and (bits := _bits(embedding._matrix)) and not _bits(embedding._take(slice(0, 1_000))):
+        warn(f"The {bits}-bit table has left its levels, and is written as floats. --method quantize rounds it again.")
+    with progress(f"Writing {PurePath(target.path).name}", len(embedding)) as update:
         counting = _counting(embedding, update)
-        chunks: Iterable[bytes | memoryview]
-        if format == "safetensors":
-            chunks = _safetensors.encode(counting)
-        elif format == "parquet":
-            chunks = _parquet.encode(counting)
-        elif format == "word2vec-binary":
-            chunks = _lines(counting, header, _renamed(embedding, _binary.can_hold, output.name), _binary.encode)
-        elif format == "fasttext":
-            if model is None:
-                raise InputError(f"{embedding.name} is not a whole fastText model. Write another format, such as .vec.")
-            chunks = _fasttext.encode(counting, model)
+        if isinstance(output, Folder):
+            output.write(_files(counting, target))
         else:
-            chunks = _text_lines(counting, header if format == "word2vec" else b"", target.digits, output.name)
-        output.write(in_order(_gzip_member, chunks) if target.gzip else chunks)
-    return Written(output.name, format, len(embedding), embedding.dim)
+            chunks = _chunks(counting, format, target)
+            output.write(in_order(_gzip_member, chunks) if target.gzip else chunks)
+    return Written(target.path, format, len(embedding), embedding.dim)
+
+
+def _bits(rows: Rows) -> int | None:
+    """Of Word2Bits' levels, if the first rows are on them."""
+    sizes = np.abs(rows[:1_000])
+    on_levels = (
+        bits
+        for bits, levels in LEVELS.items()
+        if np.isclose(sizes[..., None], [0, *levels], atol=1e-5).any(axis=-1).all()
+    )
+    return next(on_levels, None) if sizes.any() else None
+
+
+def _files(embedding: Embedding, target: Target) -> Iterator[File]:
+    if target.format == "projector":
+        renamed = _renamed(embedding, _projector.can_hold, target.path, r"\s|^$")
+        return _projector.files(embedding, renamed, target.pair_stem, target.digits)
+    if embedding._origin is None:
+        raise InputError(
+            f"{embedding.name} was not read from a model's folder, so there is none to write. Write a file, such as "
+            ".vec. From that, `spacy init vectors` makes a new pipeline."
+        )
+    if len(embedding._origin) != len(embedding):
+        raise InputError(
+            f"Only a part of {embedding.name} was read, so its model cannot be written. Leave --limit out."
+        )
+    return embedding._origin.files(embedding)
+
+
+def _chunks(embedding: Embedding, format: str, target: Target) -> Iterable[bytes | memoryview]:
+    header = b"%d %d\n" % (len(embedding), embedding.dim)
+    if format in _WHOLE:
+        return _WHOLE[format](embedding)
+    if format == "word2vec-binary":
+        return _lines(embedding, header, _renamed(embedding, _binary.can_hold, target.path), _binary.encode)
+    if format == "fasttext":
+        if (model := _fasttext.whole_model(embedding)) is None:
+            raise InputError(f"{embedding.name} is not a whole fastText model. Write another format, such as .vec.")
+        return _fasttext.encode(embedding, model)
+    return _text_lines(embedding, header if format == "word2vec" else b"", target.digits, target.path)
 
 
 def _counting(embedding: Embedding, update: Update) -> Embedding:
@@ -147,10 +136,12 @@ def _lines(
     yield from in_order(block, spans(len(embedding), embedding.dim))
 
 
-def _renamed(embedding: Embedding, can_hold: Callable[[bytes], bool], name: str) -> dict[str, str]:
+def _renamed(
+    embedding: Embedding, can_hold: Callable[[bytes], bool], name: str, breaks: str = "[ \n]"
+) -> dict[str, str]:
     """New names for the words that the format could not give back, with _ for each space or line break."""
-    suspects = (word for word in embedding.words if " " in word or "\n" in word)
-    renamed = {word: re.sub("[ \n]", "_", word) for word in suspects if not can_hold(encoded(word))}
+    suspects = (word for word in embedding.words if " " in word or not word.isprintable() or not word)
+    renamed = {word: re.sub(breaks, "_", word) for word in suspects if not can_hold(encoded(word))}
     taken: set[str] = set()
     for word, new in renamed.items():
         if new in embedding or new in taken:

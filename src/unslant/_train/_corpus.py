@@ -3,6 +3,7 @@
 import mmap
 import re
 import tempfile
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,7 +68,7 @@ def _chunks(stream: Stream) -> Iterator[bytes]:
     """Pieces that end between tokens. A line may run on from one to the next, but not into another file."""
     if b"\0" in stream.peek(4096):
         raise InputError(f"{stream.name} is not UTF-8 text. Save it as that, or take it out of the corpus.")
-    stream.read(3 * stream.peek(3).startswith(b"\xef\xbb\xbf"))
+    stream.read(3 * stream.peek(3).startswith(BOM_UTF8))
     carried = b""
     while data := stream.read(CHUNK):
         if whole := _LAST_BREAK.match(data):

@@ -26,8 +26,8 @@ class Example:
     translation: tuple[str, ...] = ()
 
 
-def tokenise(text: str) -> list[str]:
-    return _word().findall(text.replace("’", "'"))[:MAX_TOKENS]
+def tokenise(text: str, most: int | None = MAX_TOKENS) -> list[str]:
+    return _word().findall(text.replace("’", "'"))[:most]
 
 
 @cache

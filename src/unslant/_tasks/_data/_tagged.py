@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
@@ -43,7 +44,7 @@ def read_tagged(source: PathLike, task: str, columns: Columns) -> list[Example]:
 
 
 def _tokens(source: PathLike, name: str, content: bytes, task: str, columns: Columns) -> Iterable[_Token]:
-    if content.removeprefix(b"\xef\xbb\xbf").lstrip().startswith((b"PAR1", b'{"')):
+    if content.removeprefix(BOM_UTF8).lstrip().startswith((b"PAR1", b'{"')):
         return _from_lists(source, task, columns)
     lines = as_text(content, name).split("\n")
     sample = [line for line in lines[:SAMPLE_LINES] if line.strip() and not line.startswith(("*x*", "==="))]

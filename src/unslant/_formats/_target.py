@@ -1,0 +1,90 @@
+"""Which format an output will have. It is settled before the work starts, so that a wrong name costs no time."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from .._embedding import Embedding
+from .._errors import InputError, suggestion
+from .._extras import require_extra
+from .._output import Folder, Output, Outputs, PathLike
+from . import _fasttext, _parquet
+
+SUFFIXES = {
+    ".vec": "word2vec",
+    ".txt": "glove",
+    ".bin": "word2vec-binary",
+    ".safetensors": "safetensors",
+    ".parquet": "parquet",
+    ".npz": "npz",
+    ".kv": "gensim",
+    ".tsv": "projector",
+}
+MODEL = "model"  # The source's own folder, whichever library made it.
+FORMATS = [*SUFFIXES.values(), "fasttext", MODEL]
+_SYNONYMS = {suffix[1:]: format for suffix, format in SUFFIXES.items()} | {"word2vec-text": "word2vec"}
+_SYNONYMS |= dict.fromkeys(["spacy", "model2vec", "transformers", "sentence-transformers"], MODEL)
+
+
+@dataclass(frozen=True)
+class Target:
+    path: str
+    format: str
+    chosen: bool  # Whether the format was asked for, and not just read off the name.
+    gzip: bool
+    digits: int | None
+
+    @staticmethod
+    def of(path: PathLike, format: str | None, digits: int | None, *, from_model: bool = False) -> "Target":
+        """With `from_model`, a name that could be a folder's is one."""
+        name = PurePath(path).name.lower()
+        if format is not None:
+            wanted = format.lower().replace("_", "-").removeprefix(".")
+            if (settled := _SYNONYMS.get(wanted, wanted)) not in FORMATS:
+                raise InputError(f"There is no output format {format!r}. {suggestion(format, FORMATS)}")
+        elif Target.is_named_by(path):
+            settled = SUFFIXES[PurePath(name.removesuffix(".gz")).suffix]
+        elif from_model and (
+            os.path.isdir(path) or os.fspath(path).endswith(os.sep) or not re.search(r"\.[a-z]+$", name)
+        ):
+            settled = MODEL
+        else:
+            raise InputError(
+                f"The name {path} does not say which format to write. "
+                f"End it in {', '.join(SUFFIXES)}, or pass --format {'|'.join(FORMATS)}."
+            )
+        if digits is not None and (settled not in ("word2vec", "glove", "projector") or not 1 <= digits <= 9):
+            raise InputError(f"digits={digits} cannot be used for {path}. It takes 1 to 9, and a text format.")
+        if name.endswith(".gz") and settled in ("npz", "projector", MODEL):
+            raise InputError(f"The programs that read {path} would not unpack it. Leave .gz out.")
+        if settled == "parquet":
+            _parquet.arrow(str(path))
+        if settled == "gensim":
+            require_extra("gensim", "gensim", f"Writing {path}")
+        return Target(os.fspath(path), settled, format is not None, name.endswith(".gz"), digits)
+
+    @staticmethod
+    def is_named_by(path: PathLike) -> bool:
+        return PurePath(PurePath(path).name.lower().removesuffix(".gz")).suffix in SUFFIXES
+
+    @staticmethod
+    def name_in(folder: PathLike, stem: str, format: str | None) -> str:
+        endings = {named: end for end, named in SUFFIXES.items()} | {"fasttext": ".bin", MODEL: ""}
+        return str(PurePath(folder, stem + endings[Target.of(stem, format or "word2vec", None).format]))
+
+    @property
+    def pair_stem(self) -> str | None:
+        """Of the Projector's two files, if the path names the first and not their folder."""
+        return PurePath(self.path).stem if self.format == "projector" and self.path.lower().endswith(".tsv") else None
+
+    def format_for(self, embedding: Embedding) -> str:
+        if self.format == MODEL and embedding._origin:
+            return embedding._origin.format
+        stays_a_model = self.format == "word2vec-binary" and not self.chosen and _fasttext.whole_model(embedding)
+        return "fasttext" if stays_a_model else self.format
+
+    def open(self, outputs: Outputs) -> Output | Folder:
+        if self.pair_stem:
+            return outputs.open_folder(PurePath(self.path).parent)
+        return outputs.open_folder(self.path) if self.format in ("projector", MODEL) else outputs.open(self.path)

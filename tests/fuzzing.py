@@ -1,0 +1,289 @@
+"""Damage a sound file of every kind that unslant parses, and check that each gives a result or an InputError.
+
+It runs in a process of its own, with Numba's bounds checks on and a cap on memory and on the time of each case.
+"""
+
+import argparse
+import bz2
+import faulthandler
+import gzip
+import io
+import json
+import lzma
+import os
+import random
+import re
+import resource
+import shutil
+import sys
+import tarfile
+import tempfile
+import traceback
+import warnings
+import zipfile
+from collections import Counter
+from pathlib import Path
+
+BUILD = Path(__file__).resolve().parents[1] / "build/fuzz"
+STORED = Path(__file__).with_name("stored")
+os.environ |= {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(BUILD / "kernels")}  # The cache ignores the first.
+
+import numpy as np  # noqa: E402
+
+import unslant  # noqa: E402
+from unslant._align._dictionary import Dictionary  # noqa: E402
+from unslant._bios._extract import extract  # noqa: E402
+from unslant._bios._scrub import scrub  # noqa: E402
+from unslant._lexicon._list_files import tuples_in, words_in  # noqa: E402
+from unslant._tasks._data import Columns, read_documents, read_parallel, read_predictions, read_tagged  # noqa: E402
+from unslant._train._corpus import read_corpus  # noqa: E402
+
+MEMORY = 1500 << 20
+SECONDS = 60  # A case takes milliseconds, but one may have to compile a kernel.
+WORDS = ["he", "she", "man", "woman", "नर्स", "pilot"]
+TABLE = unslant.Embedding(WORDS, np.random.default_rng(0).normal(size=(6, 3)).round(3))
+TOKENS = [
+    *b"\0 \1 \xff \xef\xbb\xbf \xc3 \" ' , ; # = [ ] { } ( ) / \\ . - e 1e999 nan -1 0 1 65537 true null".split(),
+    *(b" ", b"\t", b"\n", b"\r", b"\n\n", b"[]", b"{}", b'""', b"9" * 20, b"9" * 5000, b"[" * 5000, "²٣".encode()),
+    *(
+        number.to_bytes(size, "little")
+        for size in (4, 8)
+        for number in (0, 1, 2 ** (8 * size - 1) - 1, 2 ** (8 * size) - 1)
+    ),
+]
+
+
+def damaged(data, rng):
+    """Up to four changes: of a byte, a stretch, a whole value or the length."""
+    for _ in range(rng.choice([1, 1, 2, 4])):
+        start = rng.randrange(min(len(data), rng.choice([200, 1 << 30])) + 1)
+        stop, token = start + rng.choice([1, 1, 2, 8, 50]), rng.choice(TOKENS)
+        values = [found.span() for found in re.finditer(rb'"[^"]{0,40}"|[\w.+-]+|\[[^][]*\]', data)] or [(0, 0)]
+        (first, last), other = rng.choice(values), data[slice(*rng.choice(values))]
+        data = rng.choice(
+            [
+                data[:start] + rng.randbytes(1) + data[start + 1 :],
+                data[:start] + token + data[start + len(token) :],
+                data[:start] + token + data[start:],
+                data[:start] + data[stop:],
+                data[:stop] + data[start:],
+                data[:first] + token + data[last:],
+                data[:first] + other + data[last:],
+                data[:first] + token[: last - first].ljust(last - first) + data[last:],  # Keeps a header's length.
+                data[:start],
+            ]
+        )
+    return data
+
+
+def saved(table, name):
+    unslant.save(table, name)
+    return Path(name).read_bytes()
+
+
+def zipped(**members):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name.replace("_", ".")), content, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
+
+
+def tarred(content):
+    with tarfile.open(fileobj=(data := io.BytesIO()), mode="w") as archive:
+        (entry := tarfile.TarInfo("table.vec")).size = len(content)
+        archive.addfile(entry, io.BytesIO(content))
+    return data.getvalue()[:2048]
+
+
+def npy(array):
+    np.save(data := io.BytesIO(), array)
+    return data.getvalue()
+
+
+def load(path):
+    table = unslant.load(path)
+    assert np.isfinite(table.vectors).all()
+    assert table.vectors.shape == (len(table.words), table.dim)
+    table.find("an unseen word")
+    return table
+
+
+def rewrite(path):
+    shutil.rmtree("again", ignore_errors=True)
+    unslant.save(load(Path(path.parts[0])), "again", format="model")
+
+
+def tables():
+    """Each is a name, the sound content, and the function that reads it. Files that it needs beside it are written."""
+    from gensim.models import FastText
+    from gensim.test.utils import datapath
+
+    text = saved(TABLE, "sound.vec")
+    for name in ("t.txt", "t.bin", "t.safetensors", "t.parquet", "t.npz", "t.kv"):
+        yield name, saved(TABLE, name), load
+    packed = {"t.gz": gzip.compress(text, mtime=0), "t.bz2": bz2.compress(text), "t.xz": lzma.compress(text)}
+    packed |= {"t.zip": zipped(a_vec=text, readme=b"notes"), "t.tar": tarred(text), "t.vec": text}
+    packed["packed.safetensors"] = (STORED / "table-2.safetensors").read_bytes()
+    packed |= {name: Path(datapath(name)).read_bytes() for name in ("toy-model.bin", "old_keyedvectors_320.dat")}
+    packed["t.csv"] = b'Title\n,word,a,b\n0,he,0.5,-1e-3\n1,"a,b",2.0,0.25\n2,she,1.5,3\n'
+    packed["lists.csv"] = b'word;vector\nhe;"[0.5, 1]"\nshe;"[0.25\n 2]"\n'
+    FastText([WORDS], vector_size=2, min_count=1, bucket=9, epochs=1).wv.save("ngrams.kv")
+    packed["ngrams.kv"] = Path("ngrams.kv").read_bytes()
+    yield from ((name, content, load) for name, content in packed.items())
+
+    for folder in ("pair", "npy", "glove"):
+        Path(folder).mkdir()
+    unslant.save(TABLE, "pair/vectors.tsv")
+    Path("npy/vectors.npy").write_bytes(npy(TABLE.vectors))
+    Path("npy/words.npy").write_bytes(npy(np.array(WORDS, dtype=object)))
+    for path in sorted([*Path("pair").iterdir(), *Path("npy").iterdir()]):
+        yield str(path), path.read_bytes(), lambda path: load(path.parent)
+    listed = json.dumps(dict(zip(WORDS, range(6), strict=True))).encode()
+    yield "ids.json", listed, lambda path: unslant.load("npy/vectors.npy", words=path)
+    Path("glove/vectors.bin").write_bytes(np.ones(12).tobytes())
+    yield "glove/vocab.txt", b"he 9\nshe 4\n", lambda path: load("glove/vectors.bin")
+
+
+def models():
+    import spacy
+    from safetensors.numpy import save_file
+    from tokenizers import Tokenizer, models
+
+    nlp = spacy.blank("xx")
+    for word in WORDS:
+        nlp.vocab.set_vector(word, TABLE[word])
+    Path("spacy").mkdir()
+    nlp.vocab.to_disk("spacy/vocab")
+    for folder, tensors in {
+        "plain": {"wte.weight": TABLE.vectors, "other": np.ones(2)},
+        "shared": {"embeddings": TABLE.vectors, "mapping": np.arange(6), "weights": np.ones(6)},
+    }.items():
+        Path(folder).mkdir()
+        save_file(tensors, f"{folder}/model.safetensors")
+        Tokenizer(models.WordLevel({word: at for at, word in enumerate(WORDS)}, "he")).save(f"{folder}/tokenizer.json")
+    Path("shared/config.json").write_text('{"normalize": true}')
+    names = [f"spacy/vocab/{part}" for part in ("vectors", "key2row", "strings.json", "vectors.cfg")]
+    names += ["plain/model.safetensors", "plain/tokenizer.json", "shared/model.safetensors", "shared/config.json"]
+    yield from ((name, Path(name).read_bytes(), rewrite) for name in names)
+
+
+def transforms():
+    def apply(path):
+        transform = unslant.Transform.load(path)
+        if transform.dim < 100:
+            assert np.isfinite(transform(np.ones((2, transform.dim)), words=["नर्स", "x"])).all()
+
+    yield from ((file.name, file.read_bytes(), apply) for file in sorted(STORED.glob("transform*")))
+
+
+def typed_files():
+    def evaluate(task):
+        return lambda path: unslant.evaluate(TABLE, task=task, test=path)
+
+    def tagged(task):
+        return lambda path: read_tagged(path, task, Columns())
+
+    def bios(path):
+        return read_documents(path, Columns(), with_gender=True)
+
+    def found_bios(path):
+        return extract([str(path)], "out.jsonl", occupations=None, min_count=1, min_share=0)
+
+    shutil.copy(STORED / "lexicon-1-jobs.txt", ".")
+    shutil.copytree(STORED / "study-1", ".", dirs_exist_ok=True)
+    yield "lexicon.toml", (STORED / "lexicon-1.toml").read_bytes(), lambda path: unslant.audit(TABLE, lexicon=path)
+    yield "study.toml", (STORED / "study-1/study.toml").read_bytes(), unslant.study
+    yield "words.csv", b"word,score\nnurse,1\nhead nurse,2\n", lambda path: words_in(path, "utf-8-sig")
+    yield (
+        "pairs.csv",
+        b"male;female\nhe;she\nman;woman\n",
+        lambda path: tuples_in(path, "utf-8-sig", ("male", "female")),
+    )
+    yield "dictionary.txt", "he\tवह\nhead nurse\tनर्स\n".encode(), Dictionary.of
+    yield (
+        "scores.tsv",
+        b"w1\tw2\tscore\nhe\tshe\t1.5\nman\the\t7\nshe\twoman\t3\npilot\the\t2\n",
+        evaluate("similarity"),
+    )
+    yield "analogies.txt", b": family\nhe she man woman\nman woman he she\n", evaluate("analogy")
+    yield "t.conll", b"-DOCSTART- -X- O O\n\nAda NNP B-NP B-PER\nran VBD B-VP O\n\nHe PRP B-NP O\n", tagged("ner")
+    yield "t.conllu", b"# text = a\n1\tHe\the\tPRON\tPRP\t_\t0\troot\t_\t_\n\n", tagged("pos")
+    yield "t.mrg", b"( (S (NP (PRP He)) (VP (VBD ran)) (. .)) )\n", tagged("pos")
+    yield "t.pos", b"[ He/PRP ]\nran/VBD ./.\n", tagged("pos")
+    yield "tags.jsonl", b'{"tokens": ["He", "ran"], "ner_tags": ["B-PER", "O"]}\n', tagged("ner")
+    yield "bios.csv", b'text,occupation,gender\n"A, b",nurse,F\nc d,pilot,m\n', bios
+    record = b'{"text": "Ada Lee is a nurse. She works.", "name": "Ada Lee", "occupation": "nurse", "gender": "f"}'
+    yield "bios.json", b"[" + record + b"]", bios
+    yield "bios.jsonl", record, lambda path: scrub(str(path), "out.jsonl", text_column=None, name_column=None, mark="_")
+    yield (
+        "guesses.tsv",
+        b"gender\toccupation\tpredicted\nf\ta\ta\nm\tb\ta\n",
+        lambda path: read_predictions(path, Columns()),
+    )
+    yield "parallel.csv", b"source,target\na b,c d\ne,f\n", lambda path: read_parallel([path], Columns())
+    page = b"Ada Lee is a nurse. She works in Leeds, where she has led a ward for ten years and has taught many of the staff. She lives there with her two dogs and her cat.\n"  # noqa: E501
+    yield (
+        "t.wet",
+        b"WARC/1.0\r\nWARC-Type: conversion\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(page), page),
+        found_bios,
+    )
+    yield "bios.txt", page, found_bios
+    yield "corpus.zip", zipped(a_txt=page), lambda path: read_corpus(path, "corpus", 1)
+    yield "corpus.txt", page, lambda path: read_corpus(path, "corpus", 1)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cases", type=int, default=100, help="for each file")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", default="", help="a part of the files' names")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        samples = [
+            sample
+            for kind in (tables, models, transforms, typed_files)
+            for sample in kind()
+            if options.only in sample[0]
+        ]
+        used = int(re.search(r"VmData:\s*(\d+)", Path("/proc/self/status").read_text())[1]) << 10
+        resource.setrlimit(resource.RLIMIT_DATA, (used + MEMORY, used + MEMORY))
+        warnings.simplefilter("error", RuntimeWarning)
+        warnings.simplefilter("ignore", unslant.InputWarning)
+        outcomes, faults = Counter(), set()
+        for name, sound, read in samples:
+            path, rng = Path(name), random.Random(f"{options.seed} {name}")
+            for case in range(options.cases):
+                path.unlink(missing_ok=True)  # An earlier case may still have the old file mapped.
+                path.write_bytes(data := damaged(sound, rng))
+                faulthandler.dump_traceback_later(SECONDS, exit=True)
+                try:
+                    read(path)
+                    outcomes["read"] += 1
+                except unslant.InputError:
+                    outcomes["refused"] += 1
+                except BaseException as error:  # Rust libraries panic outside Exception.
+                    outcomes["faults"] += 1
+                    frames = [
+                        frame for frame in traceback.extract_tb(error.__traceback__) if "unslant/" in frame.filename
+                    ]
+                    place = (
+                        f"{type(error).__name__} at {frames[-1].filename}:{frames[-1].lineno}"
+                        if frames
+                        else repr(error)
+                    )
+                    if place not in faults:
+                        faults.add(place)
+                        (kept := BUILD / f"{case}-{path.name}").write_bytes(data)
+                        print(f"{place}: {str(error)[:200]}\n  from {name}, kept as {kept}", flush=True)
+            path.unlink()
+            path.write_bytes(sound)
+            read(path)  # Otherwise the cases test only that a broken sample is refused.
+        faulthandler.cancel_dump_traceback_later()
+    print(f"{len(samples)} files: {', '.join(f'{count:,} {outcome}' for outcome, count in outcomes.items())}.")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    BUILD.mkdir(parents=True, exist_ok=True)
+    sys.exit(main())
