@@ -1,5 +1,6 @@
 """Loading a whole Transformers model. No code and no pickle of the model's is ever run."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ def model_folder(source: str) -> Path:
     for module in ("torch", "transformers"):
         require_extra(module, "torch", f"Running {source}")
     folder = hub_files(source, _FILES) if source.startswith("hf:") else as_path(source)
-    if not (folder / "config.json").is_file():
+    if not os.path.isfile(folder / "config.json"):
         raise InputError(f"{source} is not a model with a config.json. Name a model's folder, or hf:owner/name.")
     if not any(folder.glob("model*.safetensors")):
         raise InputError(

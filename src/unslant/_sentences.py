@@ -1,6 +1,7 @@
 """A sentence-transformers model as an encoder of words and phrases, and with a transform as its last layer."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -21,7 +22,7 @@ from ._lexicon import Lexicons, lexicons
 from ._output import File, PathLike, as_path
 from ._pretrained import quieten
 from ._progress import progress
-from ._textfile import read_text
+from ._textfile import read_json
 from ._transform import Transform
 from ._vocabulary import WORD_STARTS
 
@@ -43,7 +44,7 @@ def encode(
     own = [word for one in lexicons(lexicon, []) for word in one._words] if listed is None else listed
     require_extra("sentence_transformers", "torch", f"Running {name}")
     root = hub_files(name, None, OTHER_WEIGHTS) if name.startswith("hf:") else as_path(model)
-    if not (root / MODULES).is_file():
+    if not os.path.isfile(root / MODULES):
         raise InputError(f"{name} is not a sentence-transformers model: it has no {MODULES}. Leave --encoder out.")
     from sentence_transformers import SentenceTransformer
 
@@ -86,7 +87,7 @@ class Encoder:
         transform = reduce(Transform.then, embedding._transforms, Transform(dim, []))
         if not transform._is_affine:
             raise InputError("A last layer can hold only an affine transform. Use --method project, leace or inlp.")
-        modules = json.loads(read_text(self.root / MODULES))
+        modules = read_json(self.root / MODULES)
         if modules[-1]["type"].endswith("Normalize"):
             warn("The new last layer changes lengths. For dot products, encode with normalize_embeddings=True.")
         plus, minus = transform(np.eye(dim)), transform(-np.eye(dim))  # A zero row is padding, and gets no shift.

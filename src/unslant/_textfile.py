@@ -1,6 +1,7 @@
 """Reading the small text files that people type or save from a spreadsheet."""
 
 import csv
+import json
 import re
 import tomllib
 from collections import Counter
@@ -49,6 +50,14 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(
             f'{path} is not valid TOML: {error}. Words need straight quotes, as in ["he", "she"], and paths need /.'
         ) from error
+
+
+def read_json(path: Path, encoding: str = "utf-8-sig") -> Any:
+    text = read_text(path, encoding)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}. Mend it there.") from error
 
 
 def as_text(data: bytes, path: object, encoding: str = "utf-8-sig") -> str:

@@ -1,6 +1,7 @@
 """A fitted change to word vectors: a list of steps that can be applied, composed, saved and loaded."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from functools import partial
@@ -81,7 +82,7 @@ class Transform:
     @staticmethod
     def load(path: PathLike) -> "Transform":
         file = as_path(path)
-        if not file.is_file():
+        if not os.path.isfile(file):
             raise InputError(f"There is no file {path}. Check the name; --save-transform writes a transform.")
         with open_stored(file, str(path), "transform", FORMAT_VERSION) as (description, tensors):
             dim = int(description["dim"])

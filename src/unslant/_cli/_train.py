@@ -49,7 +49,7 @@ def train(
         seed=seed,
     )
     target = writing.target(output)
-    if as_path(corpus).is_dir() and Path(os.path.realpath(as_path(output))).is_relative_to(
+    if os.path.isdir(as_path(corpus)) and Path(os.path.realpath(as_path(output))).is_relative_to(
         os.path.realpath(as_path(corpus))
     ):
         raise InputError(f"{output} is inside {corpus}, where it would be read as text next time. Write it elsewhere.")

@@ -47,16 +47,18 @@ class Meter:
 
     def __call__(self, read: Read) -> Read:
         def reading(wanted: int) -> bytes:
-            data = read(wanted)
-            self._room -= len(data)
-            if self._room < 0:
-                raise InputError(
-                    f"{self._name} unpacks to over {MAX_EXPANSION} times its size, which no real table does. "
-                    "If you trust it, unpack it first."
-                )
+            self.count(len(data := read(wanted)))
             return data
 
         return reading
+
+    def count(self, size: int) -> None:
+        self._room -= size
+        if self._room < 0:
+            raise InputError(
+                f"{self._name} unpacks to over {MAX_EXPANSION} times its size, which no real table does. "
+                "If you trust it, unpack it first."
+            )
 
 
 @contextmanager

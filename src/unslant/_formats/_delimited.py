@@ -12,7 +12,7 @@ import numpy as np
 from .._arrays import BLOCK_VALUES, Rows
 from .._errors import InputError, counted, quoted
 from .._textfile import SEPARATORS
-from ._blocks import MAX_WORD_BYTES, Block, require_dim
+from ._blocks import Block, require_dim
 from ._columns import NUMBER, Layout, columns_of
 from ._detect import HEADER, SAMPLE_LINES, text_layout
 from ._stream import CHUNK, SAMPLE, Stream
@@ -90,8 +90,6 @@ def _vector(cells: list[str], layout: Layout, place: str) -> Rows:
             f"{place}: it has {counted(len(cells), 'column')}, where the others have {layout.width:,}. "
             "Mend or remove the line; a word that holds the separator needs quotes."
         )
-    if layout.word is not None and len(cells[layout.word]) > MAX_WORD_BYTES:
-        raise InputError(f"{place}: the word is longer than {MAX_WORD_BYTES:,} bytes. Check its quotation marks.")
     if len(numbers := layout.numbers(cells)) != layout.dim:
         raise InputError(f"{place}: it has {counted(len(numbers), 'value')}, not {layout.dim:,}. Mend or remove it.")
     with suppress(ValueError), np.errstate(over="ignore"):

@@ -13,7 +13,7 @@ from .._embedding import Embedding
 from .._errors import InputError, explained
 from . import _fasttext, _numpy
 from ._blocks import Contents, of_matrix
-from ._pickles import MALFORMED, Made, array, inert, items_of, text
+from ._pickles import MALFORMED, Made, array, inert, items_of, texts
 from ._stream import Stream
 from ._unpacking import unpacked
 
@@ -43,7 +43,7 @@ def read(stream: Stream, path: Path) -> Contents:
                 "min_n": int(parts.get("min_n", 0)),
                 "max_n": int(parts.get("max_n", 0)),
             }
-            apart = list(map(text, parts.get("__numpys", [])))
+            apart = texts(parts.get("__numpys", []))
             for key in ("vectors", "syn0", "vectors_vocab", "vectors_ngrams"):
                 if isinstance(parts.get(key), Made):
                     found[key] = array(parts[key])
@@ -72,7 +72,7 @@ def _beside(path: Path, ending: str, name: str) -> NDArray[Any]:
 def _contents(parts: dict[str, Any], name: str) -> Contents:
     keys = parts["index_to_key"]
     count = keys.index(None) if None in keys else len(keys)  # Room that is kept for later words.
-    words = [str(key) if isinstance(key, str) else text(key) for key in keys[:count]]
+    words = texts(keys[:count])
     vectors = next((parts[key] for key in ("vectors", "syn0") if parts.get(key) is not None), None)
     if vectors is None:  # A FastText model saves only the parts of its vectors.
         own, buckets = parts["vectors_vocab"], parts["vectors_ngrams"]

@@ -17,7 +17,7 @@ from .._embedding import Embedding
 from .._errors import InputError, explained, quoted
 from .._parallel import in_order
 from ._blocks import MAX_WORD_BYTES
-from ._pickles import inert, items_of, text
+from ._pickles import inert, items_of, text, texts
 from ._stream import FETCH_AGAIN
 
 MAX_HEADER = 10_000
@@ -46,7 +46,7 @@ def words(path: Path, name: str) -> list[str] | None:
             return list(map(text, mapped(path, name).tolist()))
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             data.seek(file.tell())
-            return list(map(text, items_of(inert(data))))
+            return texts(items_of(inert(data)))
 
 
 def _header(file: Any) -> tuple[tuple[int, ...], np.dtype[Any]]:

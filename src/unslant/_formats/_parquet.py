@@ -5,20 +5,23 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .._arrays import BLOCK_VALUES, Rows, spans
 from .._embedding import Embedding
-from .._errors import InputError, quoted, some
+from .._errors import InputError, explained, quoted, some
 from .._extras import require_extra
 from .._parallel import in_order
 from .._vocabulary import decoded, encoded, is_unicode
 from ._blocks import ROW_NUMBERS, VECTOR_NAMES, WORD_NAMES, Block, Contents, as_rows, require_dim
+from ._containers import Meter
 from ._stream import FETCH_AGAIN
 
 SHARD = re.compile(r"(?:[^._/][^/]*/)*[^._/][^/]*\.(?:parquet|pq)", re.IGNORECASE)  # Spark hides files with _.
+MAX_BATCH = 2_048
 GROUP_VALUES = 16 * BLOCK_VALUES
 
 
@@ -31,10 +34,20 @@ def arrow(name: str) -> tuple[Any, Any]:
 
 
 @contextmanager
-def decoding(name: str) -> Iterator[None]:
+def decoded_batches(file: Any, name: str) -> Iterator[Iterator[Any]]:
+    """Of an open file. Arrow's errors are explained for as long as the batches are in use."""
+    pyarrow, library = arrow(name)
+
+    def metered(batch: Any) -> Any:
+        meter.count(batch.nbytes)
+        return batch
+
     try:
-        yield
-    except (arrow(name)[0].ArrowException, OSError, UnicodeDecodeError) as error:
+        meter = Meter(name, file.seek(0, io.SEEK_END))
+        with library.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False) as parquet:
+            row_bytes = next((row.nbytes for row in parquet.iter_batches(1)), 0)
+            yield map(metered, parquet.iter_batches(max(1, min(MAX_BATCH, 8 * BLOCK_VALUES // (row_bytes + 1)))))
+    except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
         reason = str(error).partition("\n")[0].rstrip(".")
         raise InputError(f"{name} cannot be read as Parquet ({reason}). {FETCH_AGAIN}") from error
 
@@ -105,10 +118,11 @@ class Columns:
 
 
 def batches(file: Any, name: str, dim: int | None = None) -> Iterator[tuple[Columns, Any, Block]]:
-    """Of a path or an open file. A file with no rows gives none."""
-    with decoding(name), arrow(name)[1].ParquetFile(file, buffer_size=1 << 20, pre_buffer=False) as parquet:
-        columns, start = Columns.of(parquet.schema_arrow, name), 0
-        for batch in parquet.iter_batches(2_048):
+    """Of an open file. One with no rows gives none."""
+    with decoded_batches(file, name) as found:
+        columns, start = None, 0
+        for batch in found:
+            columns = columns or Columns.of(batch.schema, name)
             block = columns.block(batch, start, dim)
             dim, start = dim or block.rows.shape[1], start + len(batch)
             if block.rows.shape[1] != dim:
@@ -116,13 +130,16 @@ def batches(file: Any, name: str, dim: int | None = None) -> Iterator[tuple[Colu
             yield columns, batch, block
 
 
-def read(files: dict[str, Any], name: str) -> Contents:
+def read(files: dict[str, Path], name: str) -> Contents:
     """One table in the files, by name."""
-    first = next((block for own, file in files.items() for *_, block in batches(file, own)), None)
-    dim = first.rows.shape[1] if first else 1
-    return Contents(
-        "Parquet", name, dim, (block for own, file in files.items() for *_, block in batches(file, own, dim))
-    )
+
+    def blocks(dim: int | None) -> Iterator[Block]:
+        for own, path in files.items():
+            with explained(f"Cannot read {own}", "Check that you may."), path.open("rb") as file:
+                yield from (block for *_, block in batches(file, own, dim))
+
+    dim = next((block.rows.shape[1] for block in blocks(None)), 1)
+    return Contents("Parquet", name, dim, blocks(dim))
 
 
 def encode(embedding: Embedding) -> Iterator[bytes]:

@@ -17,6 +17,7 @@ _VALUES = {
     *("INT", "BININT", "BININT1", "BININT2", "LONG", "LONG1", "LONG4", "FLOAT", "BINFLOAT", "BYTEARRAY8"),
     *("UNICODE", "BINUNICODE", "SHORT_BINUNICODE", "BINUNICODE8", "BINBYTES", "SHORT_BINBYTES", "BINBYTES8"),
 }
+MAX_KEY = 100
 
 # What a damaged pickle, or one of another shape than its reader expects, can raise.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError)
@@ -32,7 +33,7 @@ class Made:
 
 
 def inert(file: Any) -> Any:
-    """Dictionaries keep only the keys that are text. `file` must not allocate more than it has, as a memory map."""
+    """Dictionaries keep only short keys of text. `file` is a memory map, which never allocates more than it has."""
     stack: list[Any] = []
     below: list[list[Any]] = []
     memo: dict[int, Any] = {}
@@ -94,7 +95,7 @@ def _fill(container: Any, items: list[Any]) -> None:
         container += items
     elif isinstance(container, dict):
         pairs = zip(items[::2], items[1::2], strict=True)
-        container |= {text(key): value for key, value in pairs if isinstance(key, str | bytes)}
+        container |= {text(key): value for key, value in pairs if isinstance(key, str | bytes) and len(key) < MAX_KEY}
 
 
 def text(value: Any) -> str:
@@ -104,9 +105,15 @@ def text(value: Any) -> str:
         value = np.frombuffer(data, _dtype(value.arguments[0]))[0].item() if data else ""
     if isinstance(value, bytes):
         return decoded(value)
-    if type(value) not in (str, int):
+    if not isinstance(value, str | int | np.integer):
         raise ValueError("a word is not text")
     return str(value)
+
+
+def texts(values: list[Any]) -> list[str]:
+    """A pickle may refer to one long value many times, so each is converted once."""
+    converted = {key: text(value) for key, value in {id(value): value for value in values}.items()}
+    return [converted[id(value)] for value in values]
 
 
 def items_of(value: Any) -> list[Any]:

@@ -17,7 +17,7 @@ from .._errors import InputError, counted, quoted, require_at_least, some, warn
 from .._output import PathLike, as_path
 from .._vocabulary import Vocabulary, is_unicode
 from . import _gensim, _token_table
-from ._blocks import Block, Contents
+from ._blocks import MAX_WORD_BYTES, Block, Contents
 from ._opening import Wishes, contents_of, holds_model, shards_in
 from ._stream import temporary_space
 
@@ -97,6 +97,11 @@ def _collect(contents: Contents, limit: int | None, on_disk: bool) -> Embedding:
                 raise InputError(
                     f"{contents.name}, row {len(vocabulary.words) + len(repeated) + row + 1}: the vector of "
                     f"{quoted(words[row])} holds a value that is not finite. Download or train the table again."
+                )
+            if max(map(len, words), default=0) > MAX_WORD_BYTES:
+                raise InputError(
+                    f"{contents.name}: the word {quoted(max(words, key=len))} is longer than {MAX_WORD_BYTES:,} bytes. "
+                    "Check that this is a table of words."
                 )
             if repeats := vocabulary.extend(words):
                 repeated += [words[at] for at in repeats]

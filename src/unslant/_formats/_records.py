@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._errors import InputError, counted, suggestion
-from .._extras import require_extra
 from .._output import PathLike
 from .._textfile import MAX_TITLE_LINES, SAMPLE_LINES, SEPARATORS, as_text
 from ._folders import files_in
+from ._parquet import decoded_batches
 from ._reading import located
 from ._stream import CHUNK
 
@@ -109,15 +109,9 @@ def _cell(value: object) -> str:
 
 
 def _parquet(content: bytes, name: str) -> Records:
-    require_extra("pyarrow", "parquet", f"Reading {name}")
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        table = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content)).read()
-    except (pyarrow.ArrowException, OSError) as error:
-        raise InputError(f"{name} is not a whole Parquet file ({error}). Download it again.") from error
-    return _from_objects(list(enumerate(table.to_pylist(), start=1)), name, "row")
+    with decoded_batches(io.BytesIO(content), name) as batches:
+        rows = (row for batch in batches for row in batch.to_pylist())
+        return _from_objects(list(enumerate(rows, start=1)), name, "row")
 
 
 def _json(text: str, name: str) -> Records:
@@ -132,7 +126,7 @@ def _json(text: str, name: str) -> Records:
                 if line.strip()
                 else []
             )
-        except (json.JSONDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             at = number + getattr(error, "lineno", 1) - 1
             raise InputError(f"{name}, line {at}: this is not valid JSON. Mend or remove the line.") from error
     unit = "row" if is_array else "line"

@@ -1,6 +1,5 @@
 """The vectors of a spaCy pipeline. Many words may share one row."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from .._embedding import Embedding
 from .._errors import InputError, counted, explained, warn
 from .._extras import require_extra
 from .._output import File
-from .._textfile import read_text
+from .._textfile import read_json, read_text
 from . import _numpy
 from ._blocks import Block, Contents, as_rows, require_matrix
 from ._model_files import copies
@@ -36,7 +35,7 @@ def read(root: Path, name: str, kept: object) -> Contents:
 
     with explained(f"{name} is a damaged spaCy pipeline", "Download it again."):
         settings = root / "vocab/vectors.cfg"
-        if settings.exists() and json.loads(read_text(settings)).get("mode") == "floret":
+        if settings.exists() and read_json(settings).get("mode") == "floret":
             raise InputError(f"{name} has floret vectors, which are hashed pieces with no list of words. Use its .vec.")
         strings, key_rows = StringStore().from_disk(root / "vocab/strings.json"), srsly.read_msgpack(root / KEYS)
         if not key_rows:

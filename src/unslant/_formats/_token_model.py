@@ -15,7 +15,7 @@ from .._embedding import Embedding
 from .._errors import InputError, explained, warn
 from .._output import File
 from .._stored import header, open_tensors
-from .._textfile import read_text
+from .._textfile import read_json
 from ._model_files import OTHER_WEIGHTS, copies
 
 _TYPES = {"F64": np.float64, "F32": np.float32, "F16": np.float16, "BF16": ml_dtypes.bfloat16}
@@ -118,7 +118,5 @@ class _Tensors:
 
 def _as_float32(config: Path) -> bytes:
     with explained(f"{config} is damaged", "Download it again."):
-        settings = {
-            key: value for key, value in json.loads(read_text(config)).items() if key != "vocabulary_quantization"
-        }
+        settings = {key: value for key, value in read_json(config).items() if key != "vocabulary_quantization"}
     return json.dumps(settings | {"embedding_dtype": "float32"}, indent=4).encode()

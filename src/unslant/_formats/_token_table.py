@@ -1,6 +1,6 @@
 """The token table of a Hugging Face or model2vec model, read with no PyTorch."""
 
-import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,11 +12,11 @@ import numpy as np
 
 from .._arrays import spans
 from .._embedding import Embedding, Match, RowMap
-from .._errors import InputError, some
+from .._errors import InputError, explained, some
 from .._stored import open_tensors
-from .._textfile import read_text
+from .._textfile import read_json, read_text
 from .._vocabulary import WORD_STARTS
-from ._blocks import Block, Contents, require_dim
+from ._blocks import Block, Contents, as_rows, require_dim
 
 WEIGHTS, INDEX = "model.safetensors", "model.safetensors.index.json"
 TOKENIZERS = ("tokenizer.json", "vocab.txt")
@@ -60,11 +60,9 @@ def weights_in(root: Path, name: str) -> Path:
         if (folder / WEIGHTS).is_file():
             return folder / WEIGHTS
         if (folder / INDEX).is_file():
-            try:
-                shards = json.loads(read_text(folder / INDEX))["weight_map"]
+            with explained(f"{name}: {INDEX} is damaged", "Download it again."):
+                shards = read_json(folder / INDEX)["weight_map"]
                 return folder / Path(shards[_table_name(list(shards), name)]).name
-            except (json.JSONDecodeError, LookupError, TypeError) as error:
-                raise InputError(f"{name}: {INDEX} is damaged ({error}). Download it again.") from error
     raise InputError(
         f"{name} has no {WEIGHTS}. Name a file of vectors, or a model saved as safetensors: "
         "PyTorch's own files are pickles, which can run code."
@@ -86,7 +84,7 @@ def read(weights: Path, name: str, root: Path | None, kept: object) -> Iterator[
     from ._token_model import TokenModel  # It also teaches NumPy bfloat16.
 
     tokenizer = _tokenizer(weights.parent, name)
-    if not weights.is_file():
+    if not os.path.isfile(weights):
         raise InputError(f"{name} lacks {weights.name}, which holds its token table. Download it again.")
     with open_tensors(weights, name) as tensors:
         names = list(tensors.keys())
@@ -106,9 +104,9 @@ def read(weights: Path, name: str, root: Path | None, kept: object) -> Iterator[
             raise InputError(f"{name}: the tokenizer has more tokens than the table's {count:,} rows. Use its own.")
 
         def block(span: slice) -> Block:
-            rows = (table[span] if shared is None or mapping is None else shared[mapping[span]]).astype(np.float32)
-            if scales is not None:
-                rows *= scales[span, None]
+            rows = table[span] if shared is None or mapping is None else shared[mapping[span]]
+            with np.errstate(all="ignore"):  # What is not finite is named when the rows are collected.
+                rows = as_rows(rows) if scales is None else as_rows(as_rows(rows) * scales[span, None])
             # Tables are often padded to a round size with rows that no token uses.
             used = [number for number in range(span.start, span.stop) if number in ids]
             return Block([ids[number] for number in used], rows[np.array(used, dtype=np.int64) - span.start])
@@ -120,7 +118,7 @@ def read(weights: Path, name: str, root: Path | None, kept: object) -> Iterator[
         try:
             blocks = map(block, spans(count, dim))
             yield Contents("Hugging Face token table", name, dim, blocks, Pieces(tokenizer), origin)
-        except IndexError as error:
+        except (IndexError, TypeError) as error:
             raise InputError(f"{name}: its mapping or weights do not fit its table. Download it again.") from error
 
 

@@ -1,12 +1,11 @@
 """The words of a table whose file has only numbers."""
 
-import json
 import re
 from difflib import SequenceMatcher
 from pathlib import Path
 
 from .._errors import InputError, counted, some
-from .._textfile import read_lines, read_text
+from .._textfile import read_json, read_lines, read_text
 from . import _numpy
 from ._blocks import WORD_NAMES
 
@@ -85,10 +84,7 @@ def _column(rows: list[list[str]], count: int) -> list[str]:
 
 def _from_json(file: Path) -> list[str]:
     """A list, or an object from each word to its row."""
-    try:
-        listed = json.loads(read_text(file))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{file} is not valid JSON: {error}. Mend it there.") from error
+    listed = read_json(file)
     if isinstance(listed, dict) and all(type(row) is int for row in listed.values()):
         listed = sorted(listed, key=listed.__getitem__) if set(listed.values()) == set(range(len(listed))) else None
     if not isinstance(listed, list) or not all(isinstance(word, str) for word in listed):

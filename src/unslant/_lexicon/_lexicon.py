@@ -90,7 +90,7 @@ class Lexicon:
         name = os.fspath(source)
         if isinstance(source, str) and name.lower() in built_in_languages():
             return parse(BUILT_IN / f"{name.lower()}.toml", name.lower())
-        if name.isalpha() and not Path(name).exists():
+        if name.isalpha() and not os.path.exists(name):
             raise InputError(
                 f"There is no built-in lexicon for {name!r}. Choose from: {', '.join(built_in_languages())}; "
                 "or write a lexicon file and pass it with --lexicon."

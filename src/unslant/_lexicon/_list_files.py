@@ -1,11 +1,10 @@
 """Word lists and tuples that are kept in files of their own."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from .._errors import InputError, counted, suggestion
-from .._textfile import MAX_TITLE_LINES, Line, as_number, read_lines, read_text
+from .._textfile import MAX_TITLE_LINES, Line, as_number, read_json, read_lines
 
 _HEADINGS = {"word", "words", "term", "terms"}
 _SHEETS = {".csv", ".tsv"}
@@ -55,10 +54,7 @@ def tuples_in(path: Path, encoding: str, groups: tuple[str, ...]) -> list[list[s
 
 def json_in(path: Path, encoding: str, key: str | None) -> Any:
     """The value at `key`, whose parts are joined by dots."""
-    try:
-        value = json.loads(read_text(path, encoding))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON: {error}. Mend it there.") from error
+    value = read_json(path, encoding)
     for part in key.split(".") if key else []:
         if not isinstance(value, dict) or part not in value:
             raise InputError(

@@ -1,6 +1,7 @@
 """From a lexicon's TOML to a checked Lexicon. docs/lexicons.md describes the format."""
 
 import codecs
+import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -149,7 +150,7 @@ class _Parser:
             return table.get("words"), None
         file = self._text(table["file"], place)
         path = self._path.parent / file.replace("\\", "/")
-        if not path.is_file():
+        if not os.path.isfile(path):
             hint = suggestion(file, self._lists) if self._lists and not path.suffix else "Check the name."
             self._fail(place, f"{file!r} is neither in [lists] nor a file beside the lexicon. {hint}")
         encoding = self._text(table.get("encoding", "utf-8-sig"), place)
