@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import sys
 import warnings
 from collections.abc import Iterator
@@ -54,6 +55,7 @@ def reporting() -> Iterator[None]:
     """Show warnings as plain lines, and progress if someone is watching."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # It remarks on its cache, which needs no action.
     token = display.set(_bar) if sys.stderr.isatty() else None
     try:
         with warnings.catch_warnings():
