@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cluster
 import downstream
+import large_model
 import main_job
 import methods
 import training
@@ -15,12 +16,16 @@ def main() -> None:
     parser.add_argument("--peer-python", type=Path, required=True, help="a Python that has peers.txt installed")
     parser.add_argument("--table", type=Path, help="a large English table in word2vec text")
     parser.add_argument("--corpus", type=Path, help="a large English text, in lower case and tokenised")
-    parser.add_argument("--only", choices=["main", "methods", "cluster", "training", "downstream"], help="run one part")
+    parser.add_argument(
+        "--only", choices=["main", "fasttext", "methods", "cluster", "training", "downstream"], help="run one part"
+    )
     parser.add_argument("--work", type=Path, default=Path("build/bench"), help="a folder with 30 GB of room")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     if options.only in (None, "main"):
         main_job.measure(options.peer_python, options.work, options.table)
+    if options.only in (None, "fasttext"):
+        large_model.measure(options.work)
     if options.only in (None, "methods"):
         methods.measure(options.peer_python, options.work, options.table)
     if options.only in (None, "cluster"):

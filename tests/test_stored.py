@@ -1,10 +1,14 @@
 """A file of every format version that was ever written. These files never change."""
 
+import json
+import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import unslant
+from unslant._bios._cache import opened
 
 STORED = Path(__file__).with_name("stored")
 
@@ -50,3 +54,41 @@ def test_the_steps_that_hold_words_or_other_steps():
     transform = unslant.Transform.load(STORED / "transform-1-nested.safetensors")
     rows = transform([[3, 4, 0], [-2, 2, 1]], words=["he", "नर्स"])
     np.testing.assert_allclose(rows, [[0, 1, 0], [0, 0.989661, 0.143426]], atol=1e-6)
+
+
+@pytest.fixture
+def copied(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "stored"))
+
+
+def test_checkpoint_version_1(cli, copied):
+    Path("checkpoint-1.safetensors").rename("out.bin.checkpoint")
+    options = ["--bits", 32, "--dim", 2, "--epochs", 2, "--min-count", 1, "--sample", 0, "--json"]
+    assert cli("train", "study-1/scores.txt", "-o", "out.bin", *options).json["resumed_after"] > 0
+
+
+def test_translation_cache_version_1(copied):
+    with opened(Path("translations-1.sqlite"), ("google", "en", "hi")) as cache:
+        assert cache.find(["nurse", "pilot"]) == {"nurse": "नर्स"}
+
+
+def test_study_version_1(copied):
+    scores, counts = unslant.study("study-1/study.toml", output="out").tables
+    assert scores.columns == ["original", "project", "noise sigma=0.001", "noise sigma=0.002"]
+    assert scores.rows[0].entries[0].value == pytest.approx(0.8, abs=0.2)
+    assert [(row.keys[0], row.entries[0].value) for row in counts.rows] == [("small", 1), ("both", 1)]
+
+
+def test_result_version_1_is_a_part_of_what_the_same_command_gives_now(cli, copied):
+    def assert_within(old, new, place):
+        if isinstance(old, dict):
+            for key in old.keys() - {"unslant_version"}:
+                assert_within(old[key], new[key], f"{place}.{key}")
+        elif isinstance(old, list):
+            for at, parts in enumerate(zip(old, new, strict=True)):
+                assert_within(*parts, f"{place}.{at}")
+        else:
+            assert new == (pytest.approx(old, abs=1e-5) if isinstance(old, float) else old), place
+
+    now = cli("debias", "table-1.safetensors", "-o", "out.safetensors", "--lexicon", "lexicon-1.toml", "--json").json
+    assert_within(json.loads(Path("result-1.json").read_text()), now, "result")

@@ -1,0 +1,46 @@
+"""Debiasing a fastText model as large as the published ones, and loading the result with fastText."""
+
+import struct
+from pathlib import Path
+
+import numpy as np
+from measure import UNSLANT, print_table, run, verdict
+
+import unslant
+
+WORDS = BUCKETS = 2_000_000
+DIM = 300
+
+
+def measure(work: Path) -> None:
+    import fasttext
+
+    model, fair, saved = work / "model.bin", work / "fair-model.bin", work / "model.transform.safetensors"
+    _write_model(model)
+    done = run(UNSLANT, "debias", model, "-o", fair, "--save-transform", saved)
+    before, after = (fasttext.load_model(str(path))["unheard-of"] for path in (model, fair))
+    assert not np.allclose(after, before, atol=1e-3)
+    assert np.allclose(after, unslant.Transform.load(saved)(before), atol=1e-5)
+    label, memory = f"`debias` a fastText model of {model.stat().st_size / 1e9:.1f} GB", done.private_mb
+    print_table(
+        ["Work", "Time", "Private memory", "Target"],
+        [[label, f"{done.seconds:.0f} s", f"{memory:,.0f} MB", f"1.5 GB: {verdict(memory <= 1500)}"]],
+    )
+    model.unlink()
+    fair.unlink()
+
+
+def _write_model(path: Path) -> None:
+    """Random rows, with the sizes and settings of cc.en.300.bin. The first words are the lexicon's."""
+    words = unslant.Lexicon.load("en")._words
+    words += (f"word{number}" for number in range(WORDS - len(words)))
+    rng = np.random.default_rng(0)
+    with path.open("wb") as file:
+        file.write(struct.pack("<14id", 793712314, 12, DIM, 5, 1, 5, 10, 1, 2, 1, BUCKETS, 5, 5, 100, 1e-5))
+        file.write(struct.pack("<3i2q", WORDS, WORDS, 0, WORDS, -1))
+        file.writelines(word.encode() + struct.pack("<xqb", 1, 0) for word in words)
+        for rows in (WORDS + BUCKETS, WORDS):
+            file.write(struct.pack("<b2q", 0, rows, DIM))
+            file.writelines(
+                (rng.random((10_000, DIM), np.float32) - np.float32(0.5)).data for _ in range(rows // 10_000)
+            )

@@ -1,0 +1,110 @@
+"""The manual's `sh` and `python` examples run, on small stand-ins for the files that they name.
+
+A `bash` example needs a service, a cluster or a large download, and is not run.
+"""
+
+import gzip
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import spacy
+from gensim.models import FastText
+from gensim.models.fasttext import save_facebook_model
+
+import unslant
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"^```(sh|python|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BIO = (
+    "{} is a nurse. {} works in {}, and has led a ward there for ten years, and has taught many of the staff. "
+    "The hospital has given the ward two prizes."
+)
+
+
+@pytest.fixture(scope="module")
+def stand_ins(slanted, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("manual")
+    more = [word for word in unslant.Lexicon.load("en")._words if word not in slanted and " " not in word]
+    rows = np.random.default_rng(0).normal(size=(len(more), slanted.dim))
+    slanted = unslant.Embedding([*slanted.words, *more], np.vstack([slanted.vectors, rows]))
+    words = unslant.Lexicon.load("hi")._words
+    hindi = unslant.Embedding(words, np.resize(slanted.vectors, (len(words), slanted.dim)))
+    for name in ["vectors.bin", "vectors.vec", "cc.en.300.vec.gz", "original.vec", "fair.vec", "en.vec", "fair/en.vec"]:
+        (folder / name).parent.mkdir(exist_ok=True)
+        unslant.save(slanted, folder / name)
+    for name in ["cc.hi.300.vec.gz", "hi.vec", "fair/hi.vec"]:
+        unslant.save(hindi, folder / name, format="safetensors")
+    (folder / "zipped").mkdir()
+    unslant.save(slanted, folder / "zipped/glove.6B.300d.txt")
+    shutil.make_archive(folder / "glove.6B", "zip", folder / "zipped")
+    np.save(folder / "vectors.npy", slanted.vectors)
+    save_facebook_model(
+        FastText([slanted.words], vector_size=slanted.dim, min_count=1, bucket=99), str(folder / "model")
+    )
+    (folder / "cc.en.300.bin.gz").write_bytes(gzip.compress((folder / "model").read_bytes()))
+    nlp = spacy.blank("en")
+    for word in slanted:
+        nlp.vocab.set_vector(word, slanted[word])
+    nlp.to_disk(folder / "en_core_web_md")
+
+    english = slanted.words
+    pairs = [f"{word}\t{other}" for word, other in zip(words, english, strict=False)]
+    bios = [
+        f'{{"text": "{word}", "occupation": "{at % 2}", "gender": "{"fm"[at % 3 % 2]}"}}'
+        for at, word in enumerate(english[:60])
+    ]
+    texts = {
+        "SimLex-999.txt": [f"{word} nurse {at}" for at, word in enumerate(english[:9])],
+        "hi-en.0-5000.txt": pairs[:200],
+        "hi-en.5000-6500.txt": pairs[200:250],
+        "words.txt": english,
+        "jobs.txt": english[:20],
+        "corpus.txt": [" ".join(english[:50])] * 9,
+        "labelled.csv": ["text,label", *(f"{word},{at % 2}" for at, word in enumerate(english[:40]))],
+        "mkb.en": english[:60],
+        "mkb.hi": words[:60],
+        "bios.jsonl": bios,
+        "crawl/page.txt": [
+            BIO.format(f"{name} Mc{word}", pronoun, word) + "\n"
+            for name, pronoun in [("Ada", "She"), ("Tom", "He")]
+            for word in english[:120]
+        ],
+    }
+    texts |= {name: [f"{word} NN B-NP\n" for word in english[:20]] for name in ("train.txt", "test.txt")}
+    texts |= {name: ["gender,occupation,predicted", "f,a,a", "m,a,b"] for name in ("before.csv", "after.csv")}
+    for name, lines in texts.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text("\n".join(lines), "utf-8")
+    return folder
+
+
+@pytest.mark.filterwarnings("ignore::unslant.InputWarning")
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))], ids=lambda page: page.name
+)
+def test_the_examples_run(cli, page, stand_ins, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(stand_ins, tmp_path / "folder"))
+    for language, text in EXAMPLE.findall(page.read_text("utf-8")):
+        if language == "python":
+            exec(text, {})
+        elif language == "toml" and (named := re.match(r"# (\S+\.toml)\n", text)):
+            Path(named[1]).write_text(text, "utf-8")
+        for line in text.replace("\\\n", "").splitlines() if language == "sh" else []:
+            program, *arguments = shlex.split(line, comments=True)
+            outcome = cli(*arguments)
+            assert (program, outcome.code) == ("unslant", 0), f"{line}\n{outcome.err}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if heading:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in headings]
