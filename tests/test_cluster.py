@@ -64,6 +64,11 @@ def test_a_bad_shard_is_named_and_nothing_is_written(cli, shards):
     assert "part-00007" in outcome.err
 
 
+def test_the_shards_that_are_read_are_not_overwritten_through_a_link(cli, shards):
+    Path("link").symlink_to("table")
+    assert "is in the input" in cli("apply", "t.safetensors", "table", "-o", "link").err
+
+
 def test_shards_on_a_cluster_equal_the_local_run(cli, shards, cluster):
     assert cli("apply", "t.safetensors", "table", "-o", "here").code == 0
     assert cli("apply", "t.safetensors", "table", "-o", "there", "--scheduler", cluster.scheduler.address).code == 0

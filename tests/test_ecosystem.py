@@ -116,7 +116,9 @@ def test_a_model_is_never_written_in_part_or_over_its_source(cli, pipeline):
 
 
 def test_writing_into_a_folder_again_keeps_its_other_files(cli, pipeline):
-    assert cli("convert", "package", "out").code == 0
+    assert cli("debias", "package", "-o", "out", "--no-audit", "--save-transform", "out/t").code == 0
+    Path("out/model.onnx").touch()
+    assert "older weights, which a program may prefer: 'model.onnx'" in cli("convert", "package", "out").err
     Path("out/notes.txt").write_text("mine")
     assert cli("debias", "package", "-o", "out", "--no-audit").code == 0
     assert Path("out/notes.txt").read_text() == "mine"
@@ -144,6 +146,15 @@ def test_a_scikit_learn_pipeline_loses_the_lean(slanted):
     step = pickle.loads(pickle.dumps(Debiaser(debias.hard(slanted), embedding=slanted))).set_output(transform="pandas")
     texts = step.fit_transform(pd.DataFrame({"text": ["The nurse, the PILOT.", "zzz"]})).to_numpy()
     np.testing.assert_allclose(texts, [step.method(slanted)[["nurse", "pilot"]].mean(axis=0), [0] * slanted.dim])
+
+
+def test_the_transformer_takes_tokens_and_gaps_and_refuses_what_is_not_numbers(slanted):
+    step = Debiaser(debias.quantize(slanted), embedding=slanted)
+    rows = step.transform([["the", "nurse"], ["nurse", None], np.nan])
+    assert rows.tolist() == [step.method(slanted)["nurse"].tolist()] * 2 + [[0] * slanted.dim]
+    for rows, message in [(["nurse"], "must be numbers"), (np.full((1, slanted.dim), np.nan), "not finite")]:
+        with pytest.raises(InputError, match=message):
+            Debiaser(step.method).transform(rows)
 
 
 def test_a_word2bits_table_that_leaves_its_levels_is_written_as_floats_with_a_note(slanted, tmp_path):

@@ -116,6 +116,14 @@ def test_an_encoder_gets_the_transform_as_its_last_layer(cli, here):
         unslant.save(debias.gaussian(phrases, sigma=1)(phrases), "noisy")
 
 
+def test_an_encoders_own_code_is_not_run(cli, here):
+    Path("model").mkdir()
+    Path("model/own.py").write_text("open('ran', 'w')\nclass Layer: ...")
+    Path("model/modules.json").write_text('[{"idx": 0, "name": "0", "path": "", "type": "own.Layer"}]')
+    assert "needs no code of its own" in cli("info", "model", "--encoder").err
+    assert not Path("ran").exists()
+
+
 @pytest.fixture
 def private_hub(tmp_path):
     """A stand-in for the Hub, with one model that only the token `secret` opens."""

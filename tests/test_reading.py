@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import unslant
-from unslant._formats import _containers
+from unslant._formats import _compression
 
 ROWS = b"she 0.5 -1.25 2\nhead nurse 0.25 1e-3 3.5\nhe -0.5 1.0 4\n"
 CLEAN = b"3 3\n" + ROWS
@@ -177,7 +177,7 @@ def test_a_fault_far_into_a_file_has_the_right_line(file):
 
 
 def test_a_file_that_expands_without_end_is_refused(file, monkeypatch):
-    monkeypatch.setattr(_containers, "EXPANSION_GRACE", 1 << 20)
+    monkeypatch.setattr(_compression, "EXPANSION_GRACE", 1 << 20)
     with pytest.raises(unslant.InputError, match="500 times"):
         unslant.load(file(bz2.compress(b"w 0.5 0.5\n" * 1_000_000)))
 

@@ -113,6 +113,12 @@ def test_a_notebook_shows_several_languages_with_a_heat_map(aligned, file, opene
     assert f"{result.similarity['gender']['en']['hi']:.2f}" in squares
 
 
+def test_a_result_gives_its_page_and_its_charts(slanted, tmp_path):
+    result = unslant.audit(slanted, bias="age")
+    result.save_charts(tmp_path)
+    assert result.to_html().count("<svg") == len(list(tmp_path.glob("*.svg"))) > 0
+
+
 def test_a_report_that_cannot_be_written_stops_the_run_before_any_output(cli, here):
     for options in (["--html", "nowhere/r.html"], ["--html", "r.html", "--no-audit"], ["--html", "in.vec"]):
         assert cli("debias", "in.vec", "-o", "out.vec", *options).code == 2

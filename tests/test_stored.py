@@ -75,7 +75,7 @@ def test_translation_cache_version_1(copied):
 def test_study_version_1(copied):
     scores, counts = unslant.study("study-1/study.toml", output="out").tables
     assert scores.columns == ["original", "project", "noise sigma=0.001", "noise sigma=0.002"]
-    assert scores.rows[0].entries[0].value == pytest.approx(0.8, abs=0.2)
+    assert scores.rows[0].entries[0].value == pytest.approx(0.8)
     assert [(row.keys[0], row.entries[0].value) for row in counts.rows] == [("small", 1), ("both", 1)]
 
 

@@ -6,6 +6,7 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import unslant
@@ -68,6 +69,22 @@ def test_only_what_changed_is_run_again(trial, file):
     assert computed() == 4
     file(PAIRS + "nurse he 4\n", "pairs.txt")
     assert computed() == 8
+
+
+def test_a_change_to_the_words_beside_an_array_is_a_change(trial, file, slanted):
+    np.save("in.npy", slanted.vectors)
+    file('embeddings.a = "in.npy"\ntasks.similarity.test = "pairs.txt"', "study.toml")
+    scores = set()
+    for words in (slanted.words, slanted.words[::-1]):
+        file("\n".join(words), "words.txt")
+        scores.add(unslant.study(trial, output="out").cells[0].figures["en"]["score"])
+    assert len(scores) == 2
+
+
+def test_copies_of_one_score_are_not_significant(trial, file):
+    file(STUDY.replace("[0, 1]", "[0, 1, 2, 3, 4]").replace('audit = { bias = "gender" }', ""), "study.toml")
+    original, projected, *_ = (row.entries[0] for row in unslant.study(trial, output="out").tables[0].rows)
+    assert (original.value != projected.value, projected.p_value, projected.mark) == (True, None, "")
 
 
 def test_a_study_that_is_killed_halfway_finishes_with_the_same_table(trial, file):
@@ -153,6 +170,10 @@ def test_names_stay_text_in_a_spreadsheet_markdown_and_latex(trial, file):
         ("{table}", "{tabel}", "no parameter 'tabel'.*Did you mean 'table'"),
         ('"in.vec"', '"{table}x"', "in a circle"),
         ("[0, 1]", "[-1]", "seed"),
+        ("[1, 2]", "0", "k must be 1 or more"),
+        ('"absent.jsonl"', "2026-01-01", "parameters.bios.*Put it in quotes"),
+        ("[methods]", "[methods]\noriginal.k = 1", "no key 'k'"),
+        ('"pairs.txt" }', '"pairs.txt" }\n[[table]]\nlanguages = "eng"', "Did you mean 'en'"),
         ('title = "Trial"', "format_version = 2", "Upgrade"),
         (
             '"pairs.txt" }',

@@ -86,3 +86,4 @@ def test_shell_completion_knows_the_commands_and_their_options(cli):
     for shell in ("bash", "zsh", "fish"):
         script = cli("completion", shell).out
         assert all(word in script for word in ["compare-methods", "save-transform", "scrub"])
+        assert {"bash": "complete -o default", "zsh": ":output:_files", "fish": "-l html -r"}[shell] in script

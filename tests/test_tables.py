@@ -51,6 +51,21 @@ SHEETS = {
     "Excel": "\ufeffMy vectors,,,,,,\r\n,,,,,,\r\n" + NAMED.to_csv(index=False, lineterminator="\r\n") + ",,,,,,\r\n",
     "old Mac": NAMED.to_csv(index=False, lineterminator="\r"),
     "trailing separator": NAMED.to_csv(index=False, lineterminator="\n").replace("\n", ",\n"),
+    "padded": NAMED.assign(Word=[f" {word} " for word in WORDS]).to_csv(index=False),
+    "other name": FRAME.rename_axis("lemma").to_csv(),
+    "metadata": FRAME.rename_axis("word").reset_index().assign(n=range(9), pos="noun", score=0.5).to_csv(),
+    "saved twice": NAMED.assign(count=7).reset_index(names="Unnamed: 0").to_csv(),
+    "classes": FRAME.assign(label=list("ababababa")).to_csv(),
+    "all numbered": pd.concat([pd.Series(WORDS), pd.DataFrame(ROWS)], axis=1).to_csv(index=False),
+    "spaces": FRAME.to_csv(sep=" "),
+    "R with spaces": FRAME.add_prefix("V").to_csv(sep=" ", index_label=False, quoting=2),
+    "R with no header": FRAME.to_csv(sep=" ", header=False, quoting=2),
+    "quoted tabs": FRAME.to_csv(sep="\t", header=False),
+    "tab, then commas": "".join(
+        f"{word}\t{','.join(map(str, row))}\n" for word, row in zip(WORDS, ROWS, strict=True)
+    ).replace('"quoted"', '"""quoted"""'),
+    "comma, then spaces": LISTS.assign(embedding=[" ".join(map(str, row)) for row in ROWS]).to_csv(header=False),
+    "NumPy's numbers": LISTS.assign(embedding=list(map(list, ROWS))).to_csv(),
     "counts": NAMED.assign(count=range(90, 81, -1)).to_csv(index=False),
 }
 
@@ -59,6 +74,49 @@ SHEETS = {
 def test_a_sheet_however_it_was_saved(file, name):
     assert_read(file(SHEETS[name], "vectors.csv"))
     assert_read(file(gzip.compress(SHEETS[name].encode())))
+
+
+def test_arrays_that_pandas_prints_over_many_lines(file):
+    rows = np.tile(ROWS, 10)
+    table = unslant.load(file(pd.DataFrame({"word": WORDS, "embedding": list(rows)}).to_csv()))
+    assert table.words == WORDS
+    np.testing.assert_allclose(table.vectors, rows, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "dim"),
+    [
+        ("in 0.5,0.25,0.1\nat 0.1,0.2,0.3\n", ["in", "at"], 3),
+        ("said,0.5,0.25\n said,0.1,0.2\n", ["said", " said"], 2),
+        ("a 0.1 0.2\n1,2,3 0.1 0.3\n, 0.2 0.1\n", ["a", "1,2,3", ","], 2),
+        ('"a" 0.1 0.2\n" 0.1 0.3\n', ['"a"', '"'], 2),
+        ("7\t0.1\t0.2\n3\t0.1\t0.3\n", ["7", "3"], 2),
+        ("he 1 2 3\nshe 0.5 1 2\n", ["he", "she"], 3),
+    ],
+)
+def test_words_that_look_like_something_else(file, text, words, dim):
+    table = unslant.load(file(text))
+    assert (table.words, table.dim) == (words, dim)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("in,,\nat,0.1,0.2\non,0.1,0.3\n", "'in,,' is taken for a title"),
+        (FRAME.assign(count=range(9)).to_csv(header=False), "taken for ids or counts"),
+        (pd.DataFrame(np.eye(9) / 2, columns=list("abcdefghi")).to_csv(), "save it transposed"),
+    ],
+)
+def test_a_guess_is_a_warning(file, text, message):
+    with pytest.warns(unslant.InputWarning, match=message):
+        unslant.load(file(text))
+
+
+def test_numbers_alone_take_their_words_from_a_list(file):
+    words = file("\n".join(WORDS), "list")
+    np.savetxt("spaces.txt", ROWS)
+    assert_read("spaces.txt", words=words)
+    assert_read(file(pd.DataFrame(ROWS).to_csv()), words=words)
 
 
 def test_a_sheet_in_an_archive(file):
@@ -87,6 +145,9 @@ def test_any_word_that_pandas_quotes_comes_back(file, words):
         ("a,0.5,0.25\nb,,0.5\nc,0.1,0.2\n", "line 2: '' stands where"),
         ("a,0.5,0.25\nb,NaN,0.5\nc,0.1,0.2\n", "line 2: 'NaN' stands where"),
         ('a,0.5,0.25\nc,0.1,0.2\n"b,0.5,0.5\n', "line 3.*quotation"),
+        ('word\tx\ty\n"a\nb"\t0.5\t0.1\nc\t0.1\t0.2\n', "line 2.*1 column"),
+        ("word,a,b\nhe,,\ncat,0.1,0.2\ndog,0.1,0.3\n", "line 2: '' stands where"),
+        ("word,a,b,c\nhe,nan,0.1,0.2\ncat,nan,0.1,0.2\ndog,0.1,0.3,0.5\n", "line 2: 'nan' stands where"),
         ("a,noun,0.5,0.25\nb,verb,0.1,0.2\n", "several columns"),
         ('word,vector\na,"[0.5, 0.25]"\nb,"[0.5, 0.1, 0.2]"\n', "line 3.*3 values, not 2"),
     ],
@@ -98,7 +159,12 @@ def test_a_bad_sheet_is_named(file, text, message):
 
 @pytest.mark.parametrize(
     "frame",
-    [LISTS, NAMED, FRAME.rename(columns=str), LISTS.assign(embedding=list(ROWS), text=pd.Categorical(WORDS))],
+    [
+        LISTS,
+        NAMED.assign(cluster=3),
+        FRAME.rename(columns=str).assign(label="a"),
+        LISTS.assign(embedding=list(ROWS), text=pd.Categorical(WORDS)),
+    ],
     ids=["lists", "columns", "index", "categories"],
 )
 def test_parquet_from_pandas_and_back(frame):
@@ -115,9 +181,10 @@ def test_parquet_from_pandas_and_back(frame):
         {"words": WORDS, "vectors": ROWS},
         {"arr_0": np.asfortranarray(ROWS, ">f8"), "arr_1": np.array(WORDS, dtype=object)},
         {"E": ROWS, "w": [word.encode() for word in WORDS], "counts": np.arange(len(WORDS)), "dim": 6},
+        {"vocab": WORDS, "vectors": ROWS, "pos": ["noun"] * len(WORDS)},
         {"vocab": WORDS, "embeddings": ROWS, "context": -ROWS},
     ],
-    ids=["plain", "objects", "bytes", "two matrices"],
+    ids=["plain", "objects", "bytes", "tags", "two matrices"],
 )
 def test_npz(arrays):
     for save in (np.savez, np.savez_compressed):
@@ -145,9 +212,15 @@ def test_numpy_opens_our_npz():
         ("words.txt", "\ufeff" + "\r\n".join([*WORDS, "", ""])),
         ("vocab.txt", "".join(f"{word} 7\n" for word in WORDS)),
         ("in_labels.csv", pd.DataFrame({"token": WORDS}).to_csv()),
+        ("words.tsv", "My words\n\n" + pd.DataFrame({"word": WORDS, "n": 1}).to_csv(sep="\t", quoting=1)),
+        ("in.txt", " \n".join(WORDS)),
+        ("vocab.txt", "".join(f"{word} {WORDS.index(word)}\n" for word in sorted(WORDS))),
         ("in.json", json.dumps(WORDS)),
         ("vocab.json", json.dumps({word: WORDS.index(word) for word in sorted(WORDS)})),
-        ("metadata.tsv", "Count\tWord\n" + "".join(f"7\t{word}\n" for word in WORDS)),
+        (
+            "metadata.tsv",
+            "Count\tWord\n" + "".join(f"7\t{word}\n" for word in WORDS).replace('"quoted"', '"""quoted"""'),
+        ),
     ],
 )
 def test_npy_with_its_words_beside_it_or_named(file, name, content):
@@ -167,6 +240,28 @@ def test_words_that_are_absent_too_few_or_in_doubt(cli, file):
     assert "Pick one with --words" in cli("info", "in.npy").err
     assert cli("convert", "in.npy", "out.safetensors", "--words", "words.txt").code == 0
     assert_read("out.safetensors")
+
+
+def test_the_list_of_words_is_never_overwritten(cli, file):
+    np.save("in.npy", ROWS)
+    file("\n".join(WORDS), "words.txt")
+    assert "is also an input" in cli("convert", "in.npy", "words.txt").err
+    assert [cli("convert", "in.npy", "in.txt").code for _ in range(2)] == [0, 0]
+
+
+def test_two_pairs_in_one_folder_keep_their_own_words():
+    tables = {name: [f"{name} {at}" for at in range(len(ROWS))] for name in ("vectors.tsv", "hindi_vectors.tsv")}
+    for name, words in tables.items():
+        unslant.save(Embedding(words, ROWS), name)
+    assert {name: unslant.load(name).words for name in tables} == tables
+
+
+def test_an_npz_inside_a_folder_or_an_archive():
+    Path("original").mkdir()
+    np.savez("original/a.npz", words=WORDS, vectors=ROWS)
+    for source in ("original", shutil.make_archive("packed", "zip", ".", "original")):
+        assert_read(source)
+        assert_read(source, member="a.npz")
 
 
 class Trap:

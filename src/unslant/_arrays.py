@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._errors import InputError
+
 Rows: TypeAlias = NDArray[np.float32]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Bytes: TypeAlias = NDArray[np.uint8]
@@ -53,3 +55,12 @@ def read_only(rows: Rows) -> Rows:
     view = np.ascontiguousarray(rows).view()
     view.flags.writeable = False
     return view
+
+
+def as_float32(values: ArrayLike, name: str) -> Rows:
+    """A copy. What is too large comes out as infinite."""
+    try:
+        with np.errstate(over="ignore"):
+            return np.array(values, dtype=np.float32, order="C", ndmin=1)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{name} must be numbers, with as many in every row ({error}).") from error

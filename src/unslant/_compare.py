@@ -1,5 +1,6 @@
 """Every method on one table."""
 
+import os
 import time
 from collections.abc import Iterable
 from dataclasses import replace
@@ -24,7 +25,7 @@ def compare_methods(
     lexicon: Lexicon | PathLike | None = None,
     bias: str | None = None,
     methods: Iterable[str] | None = None,
-    similarity: Iterable[PathLike] = (),
+    similarity: PathLike | Iterable[PathLike] = (),
     seed: int = 0,
 ) -> MethodComparison:
     """Run each method with its defaults, and measure the bias, the hidden bias and the utility that it leaves.
@@ -37,7 +38,7 @@ def compare_methods(
     kind, *more = fitted_kinds([language.lexicon], bias)
     if others or more:
         raise InputError("Methods are compared for one language and one kind of bias at a time. Name one of each.")
-    files = [similarity] if isinstance(similarity, str) else list(similarity)
+    files = [similarity] if isinstance(similarity, str | os.PathLike) else list(similarity)
 
     def scored(name: str, table: Embedding, measured: Audit) -> MethodScore:
         own, tests = measured.biases[kind], measured.biases[kind].tests.values()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Floats, Indices, Rows, first_non_finite, lengths, spans, unit32
+from ._arrays import Floats, Indices, Rows, as_float32, first_non_finite, lengths, spans, unit32
 from ._errors import InputError, quoted, some, warn
 from ._extras import require_extra
 from ._output import File
@@ -67,8 +67,7 @@ class Embedding:
         vocabulary = Vocabulary()
         if repeats := vocabulary.extend(given):
             raise InputError(f"{name} repeats {some([given[at] for at in repeats])}. Keep one row for each word.")
-        with np.errstate(over="ignore"):
-            matrix = np.array(vectors, dtype=np.float32, order="C")
+        matrix = as_float32(vectors, f"The vectors of {name}")
         if matrix.ndim != 2 or len(matrix) != len(given) or not matrix.size:
             raise InputError(f"{name} has {len(given):,} words and vectors of shape {matrix.shape}. Give a row a word.")
         if (row := first_non_finite(matrix)) is not None:

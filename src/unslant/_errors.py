@@ -60,3 +60,8 @@ def explained(failure: str, way_out: str) -> Iterator[None]:
     except Exception as error:  # The errors of these libraries share no narrower base.
         reason = str(error).strip().partition("\n")[0].rstrip(".")
         raise InputError(f"{failure} ({reason}). {way_out}") from error
+
+
+def key_of(name: str) -> str:
+    """A name that a user typed, without its letter case and with one kind of joiner."""
+    return name.strip().lower().replace("-", "_").replace(" ", "_")

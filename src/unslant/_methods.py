@@ -6,7 +6,7 @@ from inspect import signature
 from typing import Any
 
 from . import debias
-from ._errors import InputError, suggestion
+from ._errors import InputError, require_at_least, suggestion
 from ._lexicon import Embeddings, Kinds, Lexicon, kinds_of_bias
 from ._transform import Transform
 from .debias._fitting import fitted_kinds
@@ -40,6 +40,8 @@ class Method:
 
     def check(self) -> None:
         """What can be checked before the vectors are read."""
+        for option in self.options.keys() & {"k", "candidates", "neighbours", "rounds", "steps"}:
+            require_at_least(option, self.options[option], 1)
         if self.name == "gaussian":
             check_strength(*map(self.options.get, ("epsilon", "delta", "sigma")))
 

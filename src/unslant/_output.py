@@ -19,6 +19,10 @@ def as_path(name: PathLike) -> Path:
     return Path(os.path.expanduser(name))
 
 
+def is_inside(path: PathLike, folder: PathLike) -> bool:
+    return Path(os.path.realpath(as_path(path))).is_relative_to(os.path.realpath(as_path(folder)))
+
+
 def draft_name() -> str:
     return f".unslant-{secrets.token_hex(6)}.part"
 
@@ -129,6 +133,8 @@ class Outputs:
 
     def open(self, path: PathLike) -> Output:
         self._claim(path)
+        if any(isinstance(other, Folder) and is_inside(path, other.name) for other in self._outputs):
+            self.make_folder(as_path(path).parent)
         self._outputs.append(output := Output(path))
         return output
 

@@ -16,10 +16,11 @@ from ._arrays import spans
 from ._embedding import Embedding
 from ._errors import InputError, explained, require_at_least, warn
 from ._extras import require_extra
+from ._formats import located
 from ._formats._download import hub_files
 from ._formats._model_files import OTHER_WEIGHTS, copies
 from ._lexicon import Lexicons, lexicons
-from ._output import File, PathLike, as_path
+from ._output import File, PathLike
 from ._pretrained import quieten
 from ._progress import progress
 from ._textfile import read_json
@@ -38,12 +39,14 @@ def encode(
     By default these are the lexicon's, and the first `limit` whole words of the model's tokenizer (5,000), which the
     probes and some methods need. Saved as a folder after an affine transform, it is the model with one more layer.
     """
-    name = str(model)
+    if not isinstance(model, str | os.PathLike) or isinstance(words, str):
+        raise InputError("encode takes a model's folder or hf:owner/name, and a list of words.")
+    name = os.fspath(model)
     require_at_least("limit", limit := COMMON_WORDS if limit is None else limit, 1)
-    listed = None if words is None else [words] if isinstance(words, str) else list(words)
+    listed = None if words is None else list(words)
     own = [word for one in lexicons(lexicon, []) for word in one._words] if listed is None else listed
     require_extra("sentence_transformers", "torch", f"Running {name}")
-    root = hub_files(name, None, OTHER_WEIGHTS) if name.startswith("hf:") else as_path(model)
+    root = hub_files(name, None, OTHER_WEIGHTS) if name.startswith("hf:") else located(name)
     if not os.path.isfile(root / MODULES):
         raise InputError(f"{name} is not a sentence-transformers model: it has no {MODULES}. Leave --encoder out.")
     from sentence_transformers import SentenceTransformer

@@ -12,7 +12,7 @@ from ._arrays import first_non_finite
 from ._cluster import runner
 from ._errors import InputError, counted, explained, quoted, some
 from ._formats import _parquet
-from ._output import draft_name
+from ._output import draft_name, is_inside
 from ._progress import progress
 from ._results import Conversion, Table, Written
 from ._transform import Transform
@@ -40,7 +40,7 @@ def apply_to_shards(transform: Transform, source: str, out: str, lang: str | Non
         folder, exists = folder.rstrip("/"), writer.exists(folder)
         others = sorted(set(filter(_parquet.SHARD.fullmatch, _files(writer, folder))) - set(names))
         is_file = writer.isfile(folder)
-    if writer.protocol == reader.protocol and f"{folder}/".startswith(f"{root.rstrip('/')}/"):
+    if writer.protocol == reader.protocol and is_inside(folder, root):
         raise InputError(f"{out} is in the input, {source}. Choose another output name.")
     if is_file or others:
         holds = "is a file" if is_file else f"holds the shards of another table, such as {some(others, 1)}"

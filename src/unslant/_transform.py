@@ -11,7 +11,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import ArrayLike
 
-from ._arrays import Rows, first_non_finite, read_only
+from ._arrays import Rows, as_float32, first_non_finite, read_only
 from ._embedding import Embedding, Mapped
 from ._errors import InputError, quoted
 from ._output import Outputs, PathLike, as_path
@@ -60,9 +60,11 @@ class Transform:
             changed._transforms += (self,)
             return changed
 
-        array = np.array(vectors, dtype=np.float32, order="C", ndmin=1)
+        array = as_float32(vectors, "The rows")
         self._require_dim(array.shape[-1], "the array")
         rows = array.reshape(-1, self.dim)
+        if (row := first_non_finite(rows)) is not None:
+            raise InputError(f"Row {row + 1} of the array is not finite. Mend or remove it.")
         if words is None and any(map(needs_words, self._steps)):
             raise InputError("This transform depends on each row's word. Call it with words=[...], or on an Embedding.")
         if words is not None and len(words) != len(rows):

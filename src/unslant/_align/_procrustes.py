@@ -84,7 +84,7 @@ def fit_rotation(source: Embedding, target: Embedding, given: Dictionaries) -> R
 
     summary = f"Rotated into the space of {target.name}, fitted on {counted(len(pairs), 'word pair')}."
     options = {"target": target.name, "dictionary": train and train.name, "identical": given.identical}
-    fit = Fit("align", summary, source.name, options, lexicons=[], words=[], missing=[], loose=[])
+    fit = Fit("align", summary, source.name, options)
     rotation = Rotation(source.dim, [Linear((left @ right).astype(np.float32))], [fit])
 
     test = tested and translation(rotation(source), target, *tested, trained=set(pairs[:, 0].tolist()))

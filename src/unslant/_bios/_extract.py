@@ -1,6 +1,5 @@
 """Finding biographies that open with "NAME is a TITLE" (De-Arteaga et al. 2019)."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from .._errors import InputError, counted, require_at_least
 from .._formats import files_in, located
-from .._output import Outputs, as_path
+from .._output import Outputs, as_path, is_inside
 from .._progress import progress
 from .._results import Bios
 from .._textfile import read_lines
@@ -66,7 +65,7 @@ def extract(sources: Sequence[str], out: str, *, occupations: str | None, min_co
 
 
 def _require_outside(out: str, source: Path) -> None:
-    if source.is_dir() and Path(os.path.realpath(as_path(out))).is_relative_to(os.path.realpath(source)):
+    if source.is_dir() and is_inside(out, source):
         raise InputError(f"{out} is inside {source}, where it would be read as text. Write it elsewhere.")
 
 

@@ -56,5 +56,5 @@ def _in_shards(source: str, output: str, writing: Writing) -> bool:
 
     if "://" in source:
         return not source.startswith(("http://", "https://"))
-    one_file = writing.format.lower() != "parquet" if writing.format else Target.is_named_by(output)
+    one_file = writing.format.lower() != "parquet" if writing.format else Target.names_a_file(output)
     return bool(shards_in(as_path(source))) and not one_file

@@ -1,5 +1,6 @@
 """unslant completion"""
 
+import re
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -11,4 +12,11 @@ from ._console import emit
 def completion(
     shell: Annotated[Literal["bash", "zsh", "fish"], Parameter(help="bash, zsh or fish. Source what this prints.")], /
 ) -> None:
-    emit(app.generate_completion(shell=shell))
+    # Paths are taken as text, which Cyclopts does not complete. So any other value falls back on the names of files.
+    script = app.generate_completion(shell=shell)
+    if shell == "bash":
+        script = re.sub(r"(?m)^(\s*complete) ", r"\1 -o default ", script)
+    if shell == "zsh":
+        script = re.sub(r"(?m)^( +'(?:[*\d]+:(?!:).*[^)]|.*\]:[\w-]+))(?='( \\)?$)(?<!cmds)", r"\1:_files", script)
+        script += "\ncompdef _cyclopts_unslant unslant"
+    emit(script)

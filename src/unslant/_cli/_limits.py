@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .._errors import InputError, suggestion
+from .._errors import InputError, key_of, suggestion
 from .._lexicon import Lexicon
 from .._results import Audit, MultilingualAudit
 from ._console import complain
@@ -38,14 +38,14 @@ class Limit:
             *(lexicon.language for lexicon in lexicons),
             *(name for kind in kinds for name in (kind.name, *kind.tests)),
         ]
-        scopes = ["overall", "all", *dict.fromkeys(map(_key, names))]
-        parts = {"drift" if part == "cosine_drift" else part for part in map(_key, name.split("."))}
+        scopes = ["overall", "all", *dict.fromkeys(map(key_of, names))]
+        parts = {"drift" if part == "cosine_drift" else part for part in map(key_of, name.split("."))}
         for part in parts.difference(metrics, scopes):
             raise InputError(f"--fail-above {given}: there is no figure {part!r}. {suggestion(part, metrics + scopes)}")
         return Limit(given, frozenset(parts if parts.intersection(metrics) else parts | {"effect_size"}), most)
 
     def covers(self, name: tuple[str, ...]) -> bool:
-        return self.parts <= set(map(_key, name)) and ("overall" in self.parts) == ("overall" in name)
+        return self.parts <= set(map(key_of, name)) and ("overall" in self.parts) == ("overall" in name)
 
 
 def failures(limits: list[Limit], audits: list[Audit | MultilingualAudit]) -> list[str]:
@@ -94,7 +94,3 @@ def _figures_of_language(audit: Audit) -> Iterator[tuple[tuple[str, ...], float 
     yield from ((("overall", metric), getattr(audit.overall, metric)) for metric in TEST_METRICS)
     if audit.utility:
         yield ("drift",), audit.utility.cosine_drift
-
-
-def _key(name: str) -> str:
-    return name.strip().lower().replace("-", "_").replace(" ", "_")

@@ -89,8 +89,10 @@ class Writing:
     ] = None
 
     def target(self, path: str, source: str | None = None) -> "Target":
-        from .._formats import Target, is_model
+        from .._formats import REMOTE, Target, is_model, located
 
+        if source and not source.startswith(REMOTE):
+            located(source)  # A missing source is the first thing to say.
         return Target.of(path, self.format, self.digits, from_model=source is not None and is_model(source))
 
 

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -34,7 +33,7 @@ def train(
     showing: Showing = SHOWING,
 ) -> None:
     from .._formats import write
-    from .._output import Outputs, as_path
+    from .._output import Outputs, as_path, is_inside
     from .._train import Settings, run
 
     settings = Settings(
@@ -49,9 +48,7 @@ def train(
         seed=seed,
     )
     target = writing.target(output)
-    if os.path.isdir(as_path(corpus)) and Path(os.path.realpath(as_path(output))).is_relative_to(
-        os.path.realpath(as_path(corpus))
-    ):
+    if is_inside(output, corpus) and os.path.isdir(as_path(corpus)):
         raise InputError(f"{output} is inside {corpus}, where it would be read as text next time. Write it elsewhere.")
     checkpoint = as_path(f"{output}.checkpoint")
     with Outputs(inputs=[corpus]) as outputs:

@@ -15,11 +15,6 @@ from ._stream import FETCH_AGAIN
 MAX_DIM = 65_536
 MAX_WORD_BYTES = 65_536
 
-# The usual names of a table's columns, best first.
-WORD_NAMES = ("word", "words", "token", "tokens", "term", "vocab", "vocabulary", "key", "keys", "label", "text", "name")
-VECTOR_NAMES = ("vector", "vectors", "embedding", "embeddings", "emb", "vec")
-ROW_NUMBERS = ("id", "index", "__index_level_0__", "unnamed: 0", "rank", "count", "frequency", "freq")
-
 
 class Block(NamedTuple):
     words: list[str]

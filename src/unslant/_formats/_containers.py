@@ -1,8 +1,5 @@
 """Unwrapping compression and archives, down to the one member that holds the vectors."""
 
-import bz2
-import lzma
-import math
 import re
 import tarfile
 import zipfile
@@ -12,53 +9,22 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any, NoReturn, cast
 
-from isal import igzip_lib, isal_zlib
+from isal import isal_zlib
 
 from .._errors import InputError, some, suggestion
 from .._progress import progress
+from ._compression import Meter, decompressing
 from ._detect import holds_vectors, is_foreign_safetensors
 from ._stream import CHUNK, DECODING_ERRORS, FETCH_AGAIN, Read, Stream
 from ._token_table import INDEX, WEIGHTS
 
 MAX_NESTING = 4
-MAX_EXPANSION = 500  # Times the file's size. A 1-bit table in text, the most repetitive real one, reaches about 80.
-EXPANSION_GRACE = 256 << 20
-
-_BITE = 256 << 10
-_PARTS = (".npy", ".tsv", ".kv", ".model")
-_DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[], Any]] = {
-    re.compile(rb"\x1f\x8b"): lambda: igzip_lib.IgzipDecompressor(flag=igzip_lib.DECOMP_GZIP),
-    re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"): bz2.BZ2Decompressor,
-    re.compile(rb"\xfd7zXZ\0"): lzma.LZMADecompressor,
-}
+_PARTS = (".npy", ".npz", ".tsv", ".kv", ".model")
 LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|(readme|licen[cs]e|notice|copying)(\.[a-z]+)?$)", re.IGNORECASE)
 
 
 class InPartsError(Exception):
     """The archive's table and words are in different files, so it must be unpacked."""
-
-
-class Meter:
-    """Refuses a file that unpacks to too much. All the reads that pass through one meter count together."""
-
-    def __init__(self, name: str, size: int | None) -> None:
-        self._name = name
-        self._room = max(EXPANSION_GRACE, MAX_EXPANSION * size) if size else math.inf
-
-    def __call__(self, read: Read) -> Read:
-        def reading(wanted: int) -> bytes:
-            self.count(len(data := read(wanted)))
-            return data
-
-        return reading
-
-    def count(self, size: int) -> None:
-        self._room -= size
-        if self._room < 0:
-            raise InputError(
-                f"{self._name} unpacks to over {MAX_EXPANSION} times its size, which no real table does. "
-                "If you trust it, unpack it first."
-            )
 
 
 @contextmanager
@@ -92,30 +58,6 @@ def opened(path: Path, name: str, member: str | None, *, archives: bool = True) 
                 yield stream
                 return
         raise InputError(f"{name} is packed more than {MAX_NESTING} layers deep. Unpack it first.")
-
-
-def decompressing(stream: Stream) -> Read | None:
-    """Unlike the libraries' file objects, this hands over all that came before a break, so its line can be named."""
-    start = next((start for signature, start in _DECOMPRESSORS.items() if signature.match(stream.peek(10))), None)
-    if start is None:
-        return None
-    decoder = start()
-
-    def read(size: int) -> bytes:
-        nonlocal decoder
-        while True:
-            data = b""
-            if decoder.eof:  # Another member may follow, or padding.
-                data = (decoder.unused_data + stream.read(_BITE)).lstrip(b"\0")
-                if not data and not stream.fault:
-                    return b""
-                decoder = start()
-            elif decoder.needs_input and not (data := stream.read(_BITE)):
-                raise EOFError(stream.fault or "it ends early")
-            if unpacked := decoder.decompress(data, size):
-                return cast(bytes, unpacked)
-
-    return read
 
 
 def is_archive(stream: Stream) -> bool:
@@ -172,6 +114,8 @@ def _zip_member(file: Any, name: str, member: str | None, metered: Callable[[Rea
             tables = [member] if member in files else [entry for entry in files if _is_named(entry, member)]
         else:
             tables = files if len(files) == 1 else [entry for entry in files if _is_table(content(entry))]
+        if [entry.endswith((".npy", ".npz")) for entry in tables] == [True]:
+            raise InPartsError
         stream = content(tables[0]) if len(tables) == 1 else _refuse(name, member, tables, files)
     except (RuntimeError, UnicodeError) as error:  # A password, or a compression method that zipfile lacks.
         raise InputError(f"{name} cannot be unzipped here ({error}). Unzip it first.") from error

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -13,26 +14,39 @@ from .._arrays import BLOCK_VALUES, Rows
 from .._errors import InputError, counted, quoted
 from .._textfile import SEPARATORS
 from ._blocks import Block, require_dim
-from ._columns import NUMBER, Layout, columns_of
 from ._detect import HEADER, SAMPLE_LINES, text_layout
+from ._sheet import Sheet, is_number, sheet_of
 from ._stream import CHUNK, SAMPLE, Stream
 from ._text import MAX_LINE_BYTES
 
+_QUOTED = re.compile(
+    r'^"[^"\t\n]*+""|\A(?:"[^"\n]++"[ \t].*+\n){2}', re.MULTILINE
+)  # A doubled mark, or R's first words.
 
-def layout_of(head: bytes, name: str) -> Layout | None:
-    """None for text that is parted by spaces, or by tabs alone, which the faster reader takes."""
+
+def sheet_in(head: bytes, name: str) -> Sheet | None:
+    """None for a word and its values on each line, parted by spaces or tabs, which the faster reader takes."""
     if HEADER.match(head):
         return None
-    lines = io.StringIO(head.decode("utf-8-sig", "surrogateescape"), newline="").readlines()
-    spaced = text_layout(head)
-    for separator in "\t" if spaced and spaced.dim > 1 and spaced.agreement > 0.5 else SEPARATORS:
+    text = head.decode("utf-8-sig", "surrogateescape")
+    lines = io.StringIO(text, newline="").readlines()[: -1 if len(head) == SAMPLE else None]
+    layout = text_layout(head)
+    spaced = layout is not None and layout.dim > 1 and layout.agreement > 0.5
+    for separator in f"{SEPARATORS} ":
         rows: list[list[str]] = []
         with suppress(InputError):  # The sample may end inside a quoted cell.
-            for _, cells in islice(_rows(lines[:-1] if len(head) == SAMPLE else lines, separator, name), SAMPLE_LINES):
+            for _, cells in islice(_rows(lines, separator, name), SAMPLE_LINES):
                 rows.append(cells)
-        if layout := columns_of(rows, separator, name):
-            plain = separator == "\t" and not layout.skipped and layout.values == list(range(1, layout.dim + 1))
-            return None if plain and not any("," in cell for row in rows for cell in row[1:]) else layout
+        if not (sheet := sheet_of(rows, separator, name)):
+            continue
+        values = [cell for row in rows for cell in row[1:]]
+        if separator not in "\t ":
+            if not spaced or (min(map(len, rows)) > 1 and sheet.word is not None):  # A word may hold a comma.
+                return sheet
+        elif sheet.has_header or sheet.word != 0 or any("," in cell for cell in values[-1:] + values[1:2]):
+            return sheet
+        else:
+            return sheet if _QUOTED.search(text) and (separator == "\t" or text.startswith('"')) else None
     return None
 
 
@@ -43,7 +57,7 @@ def _rows(lines: Iterable[str], separator: str, name: str) -> Iterator[tuple[int
         rows = ((number, _tabbed(line)) for number, line in enumerate(lines, start=1))
         yield from ((number, cells) for number, cells in rows if any(map(str.strip, cells)))
         return
-    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1
+    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=separator == " ", strict=True), 1
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
@@ -75,25 +89,31 @@ def _lines(stream: Stream) -> Iterator[str]:
     yield carried + decoder.decode(b"", final=True)
 
 
-def blocks(stream: Stream, layout: Layout) -> Iterator[Block]:
+def blocks(stream: Stream, sheet: Sheet) -> Iterator[Block]:
     """Where there are only numbers, every word is empty."""
-    require_dim(stream.name, layout.dim)
-    rows = islice(_rows(_lines(stream), layout.separator, stream.name), layout.skipped, None)
-    while batch := list(islice(rows, max(1, BLOCK_VALUES // 8 // max(layout.width, layout.dim)))):
-        vectors = np.stack([_vector(cells, layout, f"{stream.name}, line {number}") for number, cells in batch])
-        yield Block(["" if layout.word is None else cells[layout.word] for _, cells in batch], vectors)
+    require_dim(stream.name, sheet.dim)
+    rows = islice(_rows(_lines(stream), sheet.separator, stream.name), sheet.skipped, None)
+    while batch := list(islice(rows, max(1, BLOCK_VALUES // 8 // max(sheet.width, sheet.dim)))):
+        vectors = np.stack([_vector(cells, sheet, f"{stream.name}, line {number}") for number, cells in batch])
+        yield Block(["" if sheet.word is None else _word(cells, sheet.word) for _, cells in batch], vectors)
 
 
-def _vector(cells: list[str], layout: Layout, place: str) -> Rows:
-    if len(cells) < layout.width or any(map(str.strip, cells[layout.width :])):
+def _word(cells: list[str], at: int) -> str:
+    """Without padding. But a space before a word alone may mark a token that starts one."""
+    padded = cells[at].endswith(" ") or cells[at - 1].startswith(" ")
+    return (cells[at].strip(" ") if padded else "") or cells[at]
+
+
+def _vector(cells: list[str], sheet: Sheet, place: str) -> Rows:
+    if len(cells) < sheet.width or any(map(str.strip, cells[sheet.width :])):
         raise InputError(
-            f"{place}: it has {counted(len(cells), 'column')}, where the others have {layout.width:,}. "
+            f"{place}: it has {counted(len(cells), 'column')}, where the others have {sheet.width:,}. "
             "Mend or remove the line; a word that holds the separator needs quotes."
         )
-    if len(numbers := layout.numbers(cells)) != layout.dim:
-        raise InputError(f"{place}: it has {counted(len(numbers), 'value')}, not {layout.dim:,}. Mend or remove it.")
+    if len(numbers := sheet.numbers(cells)) != sheet.dim:
+        raise InputError(f"{place}: it has {counted(len(numbers), 'value')}, not {sheet.dim:,}. Mend or remove it.")
     with suppress(ValueError), np.errstate(over="ignore"):
         if np.isfinite(vector := np.array(numbers, np.float64).astype(np.float32)).all():
             return vector
-    bad = next((cell for cell in numbers if not NUMBER.fullmatch(cell)), max(numbers, key=len))
+    bad = next((cell for cell in numbers if not is_number(cell)), max(numbers, key=len))
     raise InputError(f"{place}: {quoted(bad)} stands where a finite number should. Mend or remove the line.")

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from .._errors import InputError
-from ._containers import LITTER, Meter, decompressing, is_archive, opened
+from ._compression import Meter, decompressing
+from ._containers import LITTER, is_archive, opened
 from ._stream import DECODING_ERRORS, FETCH_AGAIN, Read, Stream
 
 # zipfile raises RuntimeError for a password, and ValueError for a damaged name or offset.

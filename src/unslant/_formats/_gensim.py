@@ -15,7 +15,7 @@ from . import _fasttext, _numpy
 from ._blocks import Contents, of_matrix
 from ._pickles import MALFORMED, Made, array, inert, items_of, texts
 from ._stream import Stream
-from ._unpacking import unpacked
+from ._unpacking import Unpacked
 
 FORMAT = "gensim"
 
@@ -64,8 +64,8 @@ def _beside(path: Path, ending: str, name: str) -> NDArray[Any]:
     if plain.is_file():
         return _numpy.mapped(plain, str(plain))
     if packed.is_file():
-        with unpacked(packed, str(packed)) as folder:
-            return _numpy.mapped(Path(folder, "val.npy"), str(packed))
+        folder = Unpacked(packed, str(packed))
+        return _numpy.mapped(folder.path / "val.npy", str(packed))
     raise InputError(f"{name} keeps its vectors in {plain.name}, which is not beside it. Put the two together.")
 
 

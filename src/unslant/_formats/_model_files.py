@@ -1,8 +1,8 @@
 """The files of a model's folder, to copy when the model is written again."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fnmatch import fnmatch
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from .._errors import explained
 from .._output import Chunks
@@ -13,16 +13,23 @@ OTHER_WEIGHTS = ["pytorch_model*", "tf_model*", "flax_model*", "*.onnx*", "*.ot"
 OTHER_WEIGHTS += [f"{folder}/*" for folder in ("onnx", "openvino", "coreml", "original", "checkpoint-*")]
 
 
-def is_needed(inside: PurePath) -> bool:
-    """Hidden files are not, nor is a path that leads out of the folder."""
-    odd = any(part.startswith(".") or part == "__MACOSX" or set(part) & set("\0\\:") for part in inside.parts)
-    return bool(inside.parts) and not odd and not any(fnmatch(inside.as_posix(), other) for other in OTHER_WEIGHTS)
-
-
 def copies(root: Path) -> dict[str, Chunks]:
-    """By the name inside the folder."""
-    inside = sorted(path.relative_to(root) for path in root.rglob("*") if path.is_file())
-    return {name.as_posix(): _chunks(root / name) for name in filter(is_needed, inside)}
+    """By the name inside the folder. Hidden files are left out."""
+    return {name: _chunks(root / name) for name in _names(root) if not _matches(name, [".*", "*/.*", *OTHER_WEIGHTS])}
+
+
+def stale(root: Path, written: Collection[str]) -> list[str]:
+    """The weights in a folder that writing a model into it did not replace."""
+    weights = [*OTHER_WEIGHTS, "model*.safetensors", "vocab/vectors"]
+    return [name for name in _names(root) if _matches(name, weights) and name not in written]
+
+
+def _names(root: Path) -> list[str]:
+    return sorted(path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file())
+
+
+def _matches(name: str, patterns: list[str]) -> bool:
+    return any(fnmatch(name, pattern) for pattern in patterns)
 
 
 def _chunks(path: Path) -> Iterator[bytes]:

@@ -26,7 +26,8 @@ MAX_HEADER = 10_000
 def mapped(path: Path, name: str) -> NDArray[Any]:
     with explained(f"{name} is not a whole array of numbers", FETCH_AGAIN), warnings.catch_warnings(action="ignore"):
         with path.open("rb") as file:
-            _header(file)
+            if _header(file)[1].hasobject:
+                raise InputError(f"{name} holds Python objects. Save a matrix of numbers, with its words beside it.")
         return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
 
 
@@ -83,7 +84,7 @@ class _Pipe(io.RawIOBase):
 
 def encode(embedding: Embedding) -> Iterator[bytes]:
     """The arrays `words` and `vectors`, which np.load opens with no pickle."""
-    for word in (word for word in embedding.words if word.endswith("\0")):
+    if word := next((word for word in embedding.words if word.endswith("\0")), None):
         raise InputError(f"NumPy cannot hold the word {quoted(word)}. Write .safetensors, which holds any word.")
     count, dim, width = len(embedding), embedding.dim, max(1, *map(len, embedding.words))
     padded = (np.array(embedding.words[span], f"<U{width}").tobytes() for span in spans(count, width))

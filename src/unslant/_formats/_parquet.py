@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,8 +16,9 @@ from .._errors import InputError, explained, quoted, some
 from .._extras import require_extra
 from .._parallel import in_order
 from .._vocabulary import decoded, encoded, is_unicode
-from ._blocks import ROW_NUMBERS, VECTOR_NAMES, WORD_NAMES, Block, Contents, as_rows, require_dim
-from ._containers import Meter
+from ._blocks import Block, Contents, as_rows, require_dim
+from ._columns import coordinates, vector_column, word_column
+from ._compression import Meter
 from ._stream import FETCH_AGAIN
 
 SHARD = re.compile(r"(?:[^._/][^/]*/)*[^._/][^/]*\.(?:parquet|pq)", re.IGNORECASE)  # Spark hides files with _.
@@ -62,30 +63,21 @@ class Columns:
     is_list: bool
 
     @staticmethod
-    def of(schema: Any, name: str) -> "Columns":
-        types = arrow(name)[0].types
+    def of(batch: Any, name: str) -> "Columns":
+        types, names = arrow(name)[0].types, [own.strip().lower() for own in batch.schema.names]
 
         def is_number(kind: Any) -> bool:
             return bool(types.is_floating(kind) or types.is_integer(kind))
 
-        def only(found: list[int], usual: Sequence[str], what: str) -> int:
-            named = [at for wanted in usual for at in found if schema.names[at].lower() == wanted]
-            if len(found) != 1 and not named:
-                columns = f"{len(found) or 'no'} columns of {what}, among {some(schema.names)}"
-                raise InputError(f"{name} has {columns}. Name the right one {usual[0]!r}.")
-            return (named or found)[0]
-
-        kinds = [kind.value_type if types.is_dictionary(kind) else kind for kind in schema.types]
+        kinds = [kind.value_type if types.is_dictionary(kind) else kind for kind in batch.schema.types]
         texts = [at for at, kind in enumerate(kinds) if re.fullmatch("(large_)?(string|binary)(_view)?", str(kind))]
+        if (word := word_column(names, {at: batch.column(at).to_pylist() for at in texts}, name)) is None:
+            raise InputError(f"{name} has no column of words, among {some(names)}. Add one named 'word'.")
         lists = [at for at, kind in enumerate(kinds) if hasattr(kind, "value_field") and is_number(kind.value_type)]
-        word = only(texts, WORD_NAMES, "words")
-        numbers = [
-            at for at, kind in enumerate(kinds) if is_number(kind) and schema.names[at].lower() not in ROW_NUMBERS
-        ]
-        if lists or not numbers:
-            return Columns(name, word, [only(lists, VECTOR_NAMES, "vectors")], True)
-        # Whole numbers beside fractions are counts or ids.
-        return Columns(name, word, [at for at in numbers if types.is_floating(kinds[at])] or numbers, False)
+        numbers = [at for at, kind in enumerate(kinds) if is_number(kind)]
+        if lists or not (values := coordinates(names, numbers, [at for at in numbers if types.is_integer(kinds[at])])):
+            return Columns(name, word, [vector_column(names, lists, name)], True)
+        return Columns(name, word, values, False)
 
     def block(self, batch: Any, start: int, dim: int | None) -> Block:
         """An empty value comes out as NaN, which whoever collects the rows refuses."""
@@ -122,7 +114,7 @@ def batches(file: Any, name: str, dim: int | None = None) -> Iterator[tuple[Colu
     with decoded_batches(file, name) as found:
         columns, start = None, 0
         for batch in found:
-            columns = columns or Columns.of(batch.schema, name)
+            columns = columns or Columns.of(batch, name)
             block = columns.block(batch, start, dim)
             dim, start = dim or block.rows.shape[1], start + len(batch)
             if block.rows.shape[1] != dim:

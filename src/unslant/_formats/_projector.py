@@ -10,24 +10,25 @@ from .._parallel import in_order
 from .._vocabulary import decoded, encoded
 from . import _delimited, _text
 from ._blocks import Block, Contents
-from ._columns import Layout
+from ._sheet import Sheet
 from ._stream import Stream
 from ._word_files import words_for
 
 
-def read(path: Path, beside: Path | None, name: str, layout: Layout, given: Path | None) -> Contents:
+def read(path: Path, beside: Path | None, name: str, sheet: Sheet, given: Path | None) -> Contents:
     """`path` is read twice, because the number of rows tells which file has the words."""
     with path.open("rb") as file:
-        count = sum(len(block.words) for block in _delimited.blocks(Stream(file.read, name), layout))
+        count = sum(len(block.words) for block in _delimited.blocks(Stream(file.read, name), sheet))
     words = words_for(beside, name, count, given)
 
     def blocks() -> Iterator[Block]:
         start = 0
         with path.open("rb") as file:
-            for _, rows in _delimited.blocks(Stream(file.read, name), layout):
-                yield Block(words[start : (start := start + len(rows))], rows)
+            for _, rows in _delimited.blocks(Stream(file.read, name), sheet):
+                yield Block(words[start : start + len(rows)], rows)
+                start += len(rows)
 
-    return Contents("Embedding Projector", name, layout.dim, blocks())
+    return Contents("Embedding Projector", name, sheet.dim, blocks())
 
 
 def can_hold(word: bytes) -> bool:

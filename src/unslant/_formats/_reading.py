@@ -16,10 +16,13 @@ from .._embedding import Embedding, assembled
 from .._errors import InputError, counted, quoted, require_at_least, some, warn
 from .._output import PathLike, as_path
 from .._vocabulary import Vocabulary, is_unicode
-from . import _gensim, _token_table
+from . import _gensim
 from ._blocks import MAX_WORD_BYTES, Block, Contents
-from ._opening import Wishes, contents_of, holds_model, shards_in
+from ._opening import Wishes, contents_of
+from ._parts import companions, holds_model
 from ._stream import temporary_space
+
+REMOTE = ("hf:", "http://", "https://")
 
 
 def load(
@@ -64,8 +67,7 @@ def read(
 def inputs_of(source: str) -> list[Path]:
     """The local files that reading a source may depend on, and that no output may replace."""
     path = as_path(source)
-    parts = [*_token_table.FILES, "config.cfg", "vocab/vectors", "vectors.tsv", "metadata.tsv"]
-    return [path, *(path / file for file in parts), *shards_in(path)]
+    return [path, *companions(path)]
 
 
 def is_model(source: str) -> bool:
@@ -74,7 +76,7 @@ def is_model(source: str) -> bool:
 
 
 def located(name: str) -> Path:
-    if name.startswith(("hf:", "http://", "https://")):
+    if name.startswith(REMOTE):
         from . import _download
 
         return _download.from_hub(name) if name.startswith("hf:") else _download.from_url(name)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._errors import InputError, counted, suggestion
+from .._errors import InputError, counted, key_of, suggestion
 from .._output import PathLike
 from .._textfile import MAX_TITLE_LINES, SAMPLE_LINES, SEPARATORS, as_text
 from ._folders import files_in
@@ -52,8 +52,8 @@ class Records:
         return found[0]
 
     def columns_among(self, names: Iterable[str]) -> list[int]:
-        keys = list(map(_key, self.columns))
-        return [keys.index(key) for key in map(_key, names) if key in keys]
+        keys = list(map(key_of, self.columns))
+        return [keys.index(key) for key in map(key_of, names) if key in keys]
 
 
 def data_files(source: PathLike) -> list[tuple[str, bytes]]:
@@ -82,14 +82,10 @@ def read_records(source: PathLike, known: Iterable[str]) -> Records:
     elif (text := as_text(contents[0], name)).lstrip().startswith(('{"', "{ ", "{\n", "[{", "[\n", "[ ")):
         records = _json(text, name)
     else:
-        records = _delimited(text, name, set(map(_key, known)))
+        records = _delimited(text, name, set(map(key_of, known)))
     if not records.rows:
         raise InputError(f"{name} has no rows of data. Check the name.")
     return records
-
-
-def _key(name: str) -> str:
-    return name.strip().lower().replace(" ", "_").replace("-", "_")
 
 
 def _from_objects(objects: Sequence[tuple[int, dict[str, object]]], name: str, unit: str) -> Records:
@@ -164,7 +160,7 @@ def _delimited(text: str, name: str, known: set[str]) -> Records:
 def _is_header(cells: list[str], known: set[str]) -> bool:
     named = [cell for cell in cells if cell]
     return (
-        len(named) >= min(2, len(cells)) and max(map(len, named)) <= 40 and bool(known.intersection(map(_key, named)))
+        len(named) >= min(2, len(cells)) and max(map(len, named)) <= 40 and bool(known.intersection(map(key_of, named)))
     )
 
 

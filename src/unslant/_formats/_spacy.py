@@ -1,6 +1,6 @@
 """The vectors of a spaCy pipeline. Many words may share one row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -28,7 +28,7 @@ def pipeline_in(folder: Path) -> Path | None:
     return next((keys.parents[1] for keys in found), None)
 
 
-def read(root: Path, name: str, kept: object) -> Contents:
+def read(root: Path, name: str, unpacked: Sequence[object]) -> Contents:
     require_extra("spacy", "spacy", f"The spaCy pipeline {name}")
     import srsly
     from spacy.strings import StringStore
@@ -56,7 +56,7 @@ def read(root: Path, name: str, kept: object) -> Contents:
         Block([strings[key] for key in keys[span].tolist()], as_rows(matrix[rows[span]]))
         for span in spans(len(rows), matrix.shape[1])
     )
-    origin = Pipeline(root, matrix, keys, rows, len(firsts), kept)
+    origin = Pipeline(root, matrix, keys, rows, len(firsts), unpacked)
     return Contents("spaCy pipeline", name, matrix.shape[1], blocks, origin=origin)
 
 
@@ -68,7 +68,7 @@ class Pipeline:
     keys: NDArray[np.uint64]
     rows: Indices  # Of each word, in the pipeline's matrix.
     owners: int  # The first words, each of which has another row.
-    kept: object  # Keeps an unpacked archive's folder alive.
+    unpacked: Sequence[object]  # Keeps an unpacked archive's folder alive.
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeAlias, cast
 
@@ -80,10 +80,11 @@ class Stream:
         if self.path:
             yield self.path
             return
-        with temporary_space(), tempfile.TemporaryDirectory(prefix="unslant-", ignore_cleanup_errors=True) as folder:
-            path = Path(folder, "unpacked")
-            with path.open("wb") as file:
-                file.writelines(iter(lambda: self.read(CHUNK), b""))
+        with ExitStack() as stack:
+            with temporary_space():
+                folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="unslant-", ignore_cleanup_errors=True))
+                with (path := Path(folder, "unpacked")).open("wb") as file:
+                    file.writelines(iter(lambda: self.read(CHUNK), b""))
             yield path
 
     def _pull(self, size: int) -> bytes:

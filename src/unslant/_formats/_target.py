@@ -21,6 +21,7 @@ SUFFIXES = {
     ".kv": "gensim",
     ".tsv": "projector",
 }
+FILE_ENDING = re.compile(r"\.[a-z][a-z0-9]*$")  # Not the end of a version, as in name-3.8.0.
 MODEL = "model"  # The source's own folder, whichever library made it.
 FORMATS = [*SUFFIXES.values(), "fasttext", MODEL]
 _SYNONYMS = {suffix[1:]: format for suffix, format in SUFFIXES.items()} | {"word2vec-text": "word2vec"}
@@ -43,11 +44,9 @@ class Target:
             wanted = format.lower().replace("_", "-").removeprefix(".")
             if (settled := _SYNONYMS.get(wanted, wanted)) not in FORMATS:
                 raise InputError(f"There is no output format {format!r}. {suggestion(format, FORMATS)}")
-        elif Target.is_named_by(path):
-            settled = SUFFIXES[PurePath(name.removesuffix(".gz")).suffix]
-        elif from_model and (
-            os.path.isdir(path) or os.fspath(path).endswith(os.sep) or not re.search(r"\.[a-z]+$", name)
-        ):
+        elif (ending := PurePath(name.removesuffix(".gz")).suffix) in SUFFIXES:
+            settled = SUFFIXES[ending]
+        elif from_model and not Target.names_a_file(path):
             settled = MODEL
         else:
             raise InputError(
@@ -65,8 +64,9 @@ class Target:
         return Target(os.fspath(path), settled, format is not None, name.endswith(".gz"), digits)
 
     @staticmethod
-    def is_named_by(path: PathLike) -> bool:
-        return PurePath(PurePath(path).name.lower().removesuffix(".gz")).suffix in SUFFIXES
+    def names_a_file(path: PathLike) -> bool:
+        is_folder = os.path.isdir(path) or os.fspath(path).endswith(os.sep)
+        return not is_folder and FILE_ENDING.search(PurePath(path).name.lower()) is not None
 
     @staticmethod
     def name_in(folder: PathLike, stem: str, format: str | None) -> str:

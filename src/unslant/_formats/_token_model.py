@@ -1,7 +1,7 @@
 """A Transformers, model2vec or static sentence-transformers model, written again with another token table."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,7 +31,7 @@ class TokenModel:
     count: int  # Of ids. Those that no token uses keep their rows.
     is_static: bool  # Whether the table is all that the model has.
     is_plain: bool  # Whether it has one row of floats for each id, with no scale beside it.
-    kept: object  # Keeps an unpacked archive's folder alive.
+    unpacked: Sequence[object]  # Keeps an unpacked archive's folder alive.
 
     @property
     def format(self) -> str:

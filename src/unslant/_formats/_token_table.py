@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,7 +79,7 @@ def has_tokenizer(folder: Path) -> bool:
 
 
 @contextmanager
-def read(weights: Path, name: str, root: Path | None, kept: object) -> Iterator[Contents]:
+def read(weights: Path, name: str, root: Path | None, unpacked: Sequence[object]) -> Iterator[Contents]:
     """Only with the model's folder, `root`, can the model be written again."""
     from ._token_model import TokenModel  # It also teaches NumPy bfloat16.
 
@@ -114,7 +114,7 @@ def read(weights: Path, name: str, root: Path | None, kept: object) -> Iterator[
         numbers = np.array(sorted(number for number in ids if number < count), np.int64)
         is_static = set(names) <= {key, "mapping", "weights"}
         is_plain = mapping is None and scales is None and table.get_dtype() != "I8"
-        origin = TokenModel(name, root, weights, key, numbers, count, is_static, is_plain, kept) if root else None
+        origin = TokenModel(name, root, weights, key, numbers, count, is_static, is_plain, unpacked) if root else None
         try:
             blocks = map(block, spans(count, dim))
             yield Contents("Hugging Face token table", name, dim, blocks, Pieces(tokenizer), origin)

@@ -1,54 +1,66 @@
 """The words of a table whose file has only numbers."""
 
 import re
-from difflib import SequenceMatcher
+from itertools import zip_longest
 from pathlib import Path
 
 from .._errors import InputError, counted, some
-from .._textfile import read_json, read_lines, read_text
+from .._textfile import MAX_TITLE_LINES, read_json, read_lines, read_text
 from . import _numpy
-from ._blocks import WORD_NAMES
+from ._columns import WORD_NAMES
 
-_USUAL = re.compile(r"meta|word|vocab|token|label|keys|terms|names", re.IGNORECASE)
+_USUAL = re.compile(
+    r"meta(data)?|labels?|keys|terms|names|tokens?|(vocab|word)\w*|\w*(2|_to_)(word|key)s?", re.IGNORECASE
+)
+_VECTORS = re.compile(r"[_.-]?(tensors?|vectors?|vecs|embeddings?)$", re.IGNORECASE)
 _ENDINGS = ("", ".txt", ".tsv", ".csv", ".json", ".npy", ".vocab", ".words")
-_WITH_NUMBER = re.compile(r"(.+) \d+")
+_WITH_NUMBER = re.compile(r"(.+) (\d+)")
 
 
 def words_for(path: Path | None, name: str, count: int, given: Path | None) -> list[str]:
-    """From the given file, or else from the one beside `path` that has `count` words and the most alike name."""
+    """From the given file, or else from the likeliest one beside `path` that has `count` words."""
+    failures = []
+    for tier in [[given]] if given else candidates(path) if path else []:
+        found = {}
+        for file in tier:
+            try:
+                found[file.name] = _counted(file, name, count)
+            except InputError as error:
+                failures.append(error)
+        if len(set(map(tuple, found.values()))) > 1:
+            raise InputError(f"The words of {name} may be in {some(list(found))}. Pick one with --words, or rename it.")
+        if found:
+            return next(iter(found.values()))
     if given:
-        if len(words := _words(given, count)) != count:
-            raise InputError(
-                f"{given} has {counted(len(words), 'word')}, and {name} has {counted(count, 'row')}. "
-                "Give one word for each row, in their order."
-            )
-        return words
-    found = {file: words for file in _candidates(path) if len(words := _attempt(file, count)) == count} if path else {}
-    if not path or not found:
+        raise failures[0]
+    tried = f" {failures[0]}" if failures else ""
+    raise InputError(f"{name} has only numbers and no words. Name a list of {count:,} with --words FILE.{tried}")
+
+
+def candidates(path: Path) -> list[list[Path]]:
+    """The files that are named after `path`; those with a usual name; and for an array, the other arrays."""
+    tiers: list[list[Path]] = [[], [], []]
+    starts = [start for start in (path.name, path.stem, _VECTORS.sub("", path.stem)) if start]
+    for file in sorted(path.parent.iterdir()):
+        if file == path or file.suffix.lower() not in _ENDINGS or not file.is_file():
+            continue
+        rests = [file.stem.removeprefix(start).strip("_.-") for start in starts if file.stem.startswith(start)]
+        if any(not rest or _USUAL.fullmatch(rest) for rest in rests):
+            tiers[0].append(file)
+        elif _USUAL.fullmatch(file.stem):
+            tiers[1].append(file)
+        elif path.suffix == file.suffix == ".npy":
+            tiers[2].append(file)
+    return tiers
+
+
+def _counted(file: Path, name: str, count: int) -> list[str]:
+    if len(words := _words(file, count)) != count:
         raise InputError(
-            f"{name} has only numbers and no words, and no file beside it lists {count:,}. Name one with --words FILE."
+            f"{file} has {counted(len(words), 'word')}, and {name} has {counted(count, 'row')}. "
+            "Give one word for each row, in their order."
         )
-    likeness = {file: SequenceMatcher(None, file.stem, path.stem).find_longest_match().size for file in found}
-    best = [file for file in found if likeness[file] == max(likeness.values()) or max(likeness.values()) < 3]
-    if any(found[file] != found[best[0]] for file in best):
-        raise InputError(f"The words of {name} may be in {some([file.name for file in best])}. Pick one with --words.")
-    return found[best[0]]
-
-
-def _candidates(path: Path) -> list[Path]:
-    return [
-        file
-        for file in sorted(path.parent.iterdir())
-        if file != path and file.is_file() and file.suffix.lower() in _ENDINGS and not file.name.startswith(".")
-        if _USUAL.search(file.name) or file.stem in (path.stem, path.name) or path.suffix == file.suffix == ".npy"
-    ]
-
-
-def _attempt(file: Path, count: int) -> list[str]:
-    try:
-        return _words(file, count)
-    except InputError:
-        return []
+    return words
 
 
 def _words(file: Path, count: int) -> list[str]:
@@ -59,27 +71,29 @@ def _words(file: Path, count: int) -> list[str]:
     lines = read_text(file).removesuffix("\n").split("\n")
     if len(lines) != count:  # With as many lines as rows, an empty one is a word, such as a padding token.
         lines = [line for line in lines if line.strip()]
-    if file.suffix.lower() == ".csv":
-        rows = [line.columns for line in read_lines(file, split_on_spaces=False, comments=False)]
-    elif all("\t" in line for line in lines):
-        rows = [line.split("\t") for line in lines]
-    elif all(counts := [_WITH_NUMBER.fullmatch(line) for line in lines]):  # As GloVe writes its vocabulary.
-        rows = [[found[1]] for found in counts if found]
-    else:
-        rows = [[line] for line in lines]
-    return _column(rows, count)
+    tabbed = 2 * sum("\t" in line for line in lines) > len(lines)
+    if tabbed or file.suffix.lower() == ".csv" or (file.suffix.lower() == ".tsv" and len(lines) != count):
+        return _column([line.columns for line in read_lines(file, split_on_spaces=False, comments=False)], count)
+    numbered = [list(found.groups()) for found in map(_WITH_NUMBER.fullmatch, lines) if found]
+    if len({word for word, _ in numbered}) == len(lines):  # As GloVe writes its vocabulary.
+        return _column(numbered, count)
+    trimmed = [line.strip(" ") for line in lines]  # Unless it is a space that tells two tokens apart.
+    return _column([[word] for word in (trimmed if len(set(trimmed)) == len(set(lines)) else lines)], count)
 
 
 def _column(rows: list[list[str]], count: int) -> list[str]:
-    """One row too many is a header if it has several columns, as the Projector asks, or a usual name."""
-    names = [cell.strip().lower() for cell in rows[0]] if len(rows) == count + 1 else []
+    """The last of a few rows too many is a header if it has several columns, as the Projector asks, or a usual name."""
+    extra = len(rows) - count
+    names = [cell.lower() for cell in rows[extra - 1]] if 0 < extra <= MAX_TITLE_LINES + 1 else []
     at = next((names.index(name) for name in WORD_NAMES if name in names), None)
-    if at is not None or len(names) > 1 or names == ["0"]:
-        rows = rows[1:]
-    if at is None:  # The first that does not just number the rows.
-        width = min(map(len, rows), default=0)
-        at = next((at for at in range(width) if not all(row[at].isdecimal() for row in rows)), 0)
-    return [row[at] if at < len(row) else "" for row in rows]
+    if at is not None or (extra == 1 and (len(names) > 1 or names == ["0"])):
+        rows = rows[extra:]
+    columns = list(zip_longest(*rows, fillvalue="")) or [()]
+    if at is None or at >= len(columns):
+        at = next((at for at, cells in enumerate(columns) if not all(map(str.isdecimal, cells))), 0)
+    places = set(map(str, range(len(rows))))
+    ids = [cells for other, cells in enumerate(columns) if other != at and set(cells) == places]
+    return [word for _, word in sorted(zip(map(int, ids[-1]), columns[at], strict=True))] if ids else list(columns[at])
 
 
 def _from_json(file: Path) -> list[str]:

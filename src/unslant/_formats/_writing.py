@@ -10,14 +10,15 @@ from isal import igzip
 from .._arrays import Rows, spans
 from .._embedding import Embedding, Mapped
 from .._errors import InputError, counted, quoted, some, warn
-from .._output import File, Folder, Output, Outputs, PathLike
+from .._output import File, Folder, Output, Outputs, PathLike, as_path
 from .._parallel import in_order
 from .._progress import Update, progress
 from .._quantizing import LEVELS
 from .._results import Written
 from .._vocabulary import encoded
 from . import _binary, _fasttext, _gensim, _numpy, _parquet, _projector, _safetensors, _text
-from ._target import Target
+from ._model_files import stale
+from ._target import MODEL, Target
 
 _WHOLE = {
     "safetensors": _safetensors.encode,
@@ -47,7 +48,9 @@ def write(embedding: Embedding, output: Output | Folder, target: Target) -> Writ
     with progress(f"Writing {PurePath(target.path).name}", len(embedding)) as update:
         counting = _counting(embedding, update)
         if isinstance(output, Folder):
-            output.write(_files(counting, target))
+            output.write((files := dict(_files(counting, target))).items())
+            if target.format == MODEL and (older := stale(as_path(target.path), files)):
+                warn(f"{target.path} also holds older weights, which a program may prefer: {some(older)}. Remove them.")
         else:
             chunks = _chunks(counting, format, target)
             output.write(in_order(_gzip_member, chunks) if target.gzip else chunks)
@@ -71,13 +74,11 @@ def _files(embedding: Embedding, target: Target) -> Iterator[File]:
         return _projector.files(embedding, renamed, target.pair_stem, target.digits)
     if embedding._origin is None:
         raise InputError(
-            f"{embedding.name} was not read from a model's folder, so there is none to write. Write a file, such as "
+            "The table was not read from a model's folder, so there is none to write. Write a file, such as "
             ".vec. From that, `spacy init vectors` makes a new pipeline."
         )
     if len(embedding._origin) != len(embedding):
-        raise InputError(
-            f"Only a part of {embedding.name} was read, so its model cannot be written. Leave --limit out."
-        )
+        raise InputError("Only a part of the table was read, so its model cannot be written. Leave --limit out.")
     return embedding._origin.files(embedding)
 
 
@@ -89,7 +90,7 @@ def _chunks(embedding: Embedding, format: str, target: Target) -> Iterable[bytes
         return _lines(embedding, header, _renamed(embedding, _binary.can_hold, target.path), _binary.encode)
     if format == "fasttext":
         if (model := _fasttext.whole_model(embedding)) is None:
-            raise InputError(f"{embedding.name} is not a whole fastText model. Write another format, such as .vec.")
+            raise InputError("The table is not a whole fastText model. Write another format, such as .vec.")
         return _fasttext.encode(embedding, model)
     return _text_lines(embedding, header if format == "word2vec" else b"", target.digits, target.path)
 

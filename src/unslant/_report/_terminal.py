@@ -24,9 +24,9 @@ from .._results import (
 )
 from ._audit_view import alone, side_by_side
 from ._evaluation_view import evaluation
-from ._hidden_view import methods
 from ._languages_view import languages
 from ._layout import Table, account, figure, line
+from ._methods_view import methods
 from ._reading import copy_labels, name_of, verdicts
 from ._study_view import study_lines
 

@@ -15,10 +15,10 @@ class Fit:
     summary: str
     source: str
     options: dict[str, Any]
-    lexicons: list[LexiconUsed]
-    words: list[str]
-    missing: list[str]
-    loose: list[LooseMatch]
+    lexicons: list[LexiconUsed] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    loose: list[LooseMatch] = field(default_factory=list)
 
     @staticmethod
     def from_dict(values: dict[str, Any]) -> "Fit":

@@ -1,5 +1,6 @@
 """A study file's values, with its parameters filled in and every mistake named by its place."""
 
+import math
 import os
 import re
 import tomllib
@@ -9,7 +10,8 @@ from inspect import signature
 from pathlib import Path
 from typing import Any, NoReturn, get_args, get_type_hints
 
-from .._errors import InputError, suggestion
+from .._errors import InputError, key_of, suggestion
+from .._formats import REMOTE
 from .._output import PathLike, as_path
 from .._stored import check_version
 from .._textfile import as_number, read_toml
@@ -23,10 +25,6 @@ _KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool:
 
 class AbsentError(Exception):
     """Data that a parameter names is not at hand, so what needs it is not run."""
-
-
-def key_of(name: str) -> str:
-    return name.strip().lower().replace("-", "_").replace(" ", "_")
 
 
 @dataclass(frozen=True)
@@ -51,6 +49,10 @@ class Value:
             if key_of(name) not in parameters:
                 raise InputError(f"{path} has no parameter {name!r}. {suggestion(name, parameters)}")
             parameters[key_of(name)] = _like(parameters[key_of(name)], value)
+        for name, value in parameters.items():
+            for part in value if isinstance(value, list) else [value]:
+                if type(part) not in _KINDS or (type(part) is float and not math.isfinite(part)):
+                    own[name].fail(f"{part} is not text, a number or true or false. Put it in quotes.")
         for name in parameters.keys() & set(LANGUAGES):
             own[name].fail("this name stands for a cell's language. Choose another.")
         return replace(top, parameters=parameters)
@@ -70,7 +72,7 @@ class Value:
     def named(self) -> dict[str, "Value"]:
         """A table whose keys the user chose."""
         if not isinstance(self.raw, dict):
-            self.fail(f"a table is needed here, such as [{self.place}] with its keys below it.")
+            self.fail('a table of keys is needed here, such as { name = "value" }.')
         return {
             name: replace(self, raw=raw, place=f"{self.place}.{name}".lstrip(".")) for name, raw in self.raw.items()
         }
@@ -80,9 +82,8 @@ class Value:
         table = {key_of(name): value for name, value in self.named().items()}
         if len(table) < len(self.raw):
             self.fail("a key is given twice, in two spellings. Keep one.")
-        for name in table if known is not None else []:
-            if known is not None and name not in known:
-                self.fail(f"there is no key {name!r}. {suggestion(name, known)}")
+        if known is not None and (unknown := [name for name in table if name not in known]):
+            self.fail(f"there is no key {unknown[0]!r}. {suggestion(unknown[0], known)}")
         return table
 
     def each(self) -> list["Value"]:
@@ -111,7 +112,7 @@ class Value:
 
     def location(self) -> str:
         """A URL, a model on the Hub, or a path from the study's folder."""
-        if (text := self.text()).startswith(("hf:", "http://", "https://")):
+        if (text := self.text()).startswith(REMOTE):
             return text
         path = os.path.normpath(self.file.parent.absolute() / as_path(text.replace("\\", "/")))
         if text and os.path.exists(path):

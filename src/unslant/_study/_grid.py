@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .._audit import audit
-from .._errors import require_at_least, suggestion
+from .._errors import key_of, require_at_least, suggestion
 from .._lexicon import kinds_of_bias
 from .._methods import FUNCTIONS, Method
 from .._tasks import evaluate
 from .._tasks._evaluate import TASKS
-from ._document import AbsentError, Value, key_of
+from ._document import AbsentError, Value
 from ._jobs import Data, Fitted
 from ._measuring import Measured, metrics_of
 from ._spaces import Spaces, chosen
@@ -79,25 +79,53 @@ class Grid:
 
     def _layout(self, value: Value, number: int) -> Layout:
         table = value.table(_TABLE_KEYS)
+        columns = table["columns"].named() if "columns" in table else {}
+        figures = {heading: self._figure(column) for heading, column in columns.items()}
+        tasks = _listed(table, "tasks", list(self._tasks)) if "tasks" in table or not columns else []
+        tasks = list(dict.fromkeys([*(task for task, _ in figures.values()), *tasks]))
+        embeddings = _listed(table, "embeddings", list(self._spaces.entries))
+        cells = self._cells(value, embeddings, tasks)
 
-        def listed(key: str, names: list[str], what: str) -> list[str]:
-            return list(dict.fromkeys(chosen(one, names, what) for one in table[key].each())) if key in table else names
+        known = {task: self._metrics(task, cells) for task in tasks}
+        for heading, (task, metric) in figures.items():
+            if (metrics := known[task]) is not None and metric not in map(str.lower, metrics):
+                columns[heading].fail(f"{task} has no figure {metric!r}. {suggestion(metric, metrics)}")
+        figures = figures or dict(usual for task in tasks for usual in _usual_columns(task, known[task] or []))
+        across = "across" in table and chosen(table["across"], ["methods"], "choice") == "methods"
+        if across and len(figures) != 1:
+            table["across"].fail("with the methods across, a table shows one figure. Give it one column.")
+        languages = table.get("languages")
+        return Layout(
+            title=table["title"].text() if "title" in table else f"Table {number}",
+            note=table["note"].text() if "note" in table else "",
+            cells=cells,
+            columns=figures,
+            languages=self._rows(languages, embeddings) if languages else None,
+            across_methods=across,
+            chart=chosen(table["chart"], CHARTS, "chart") if "chart" in table else None,
+        )
 
-        columns = {}
-        for heading, column in table["columns"].named().items() if "columns" in table else []:
-            task, _, metric = column.text().partition(".")
-            columns[heading] = chosen(replace(column, raw=task), list(self._tasks), "task"), metric.lower() or "score"
-        tasks = listed("tasks", list(self._tasks), "task") if "tasks" in table or not columns else []
-        tasks = list(dict.fromkeys([*(task for task, _ in columns.values()), *tasks]))
-        embeddings = listed("embeddings", list(self._spaces.entries), "embedding")
+    def _figure(self, column: Value) -> tuple[str, str]:
+        task, _, metric = column.text().partition(".")
+        return chosen(replace(column, raw=task), list(self._tasks), "task"), metric.lower() or "score"
+
+    def _rows(self, languages: Value, embeddings: list[str]) -> dict[str, list[str]]:
+        rows = {name: self._codes(languages, name) for name in embeddings}
+        known = ["all", *dict.fromkeys(code for name in embeddings for code in self._spaces.languages(name))]
+        if unknown := [code for codes in rows.values() for code in codes if code not in known]:
+            languages.fail(f"its embeddings have no language {unknown[0]!r}. {suggestion(unknown[0], known)}")
+        return rows
+
+    def _cells(self, value: Value, embeddings: list[str], tasks: list[str]) -> list[CellName]:
+        """Those of a table. The job of each new one is noted."""
+        table = value.table()
         methods = [
-            variant for name in listed("methods", list(self._methods), "method") for variant in self._methods[name]
+            variant for name in _listed(table, "methods", list(self._methods)) for variant in self._methods[name]
         ]
         seeds = list(dict.fromkeys(seed.of(int) for seed in table.get("seeds", self._seeds).each()))
         value.checked(lambda: require_at_least("A seed", min(seeds, default=0), 0))
         if not 0 < (count := len(embeddings) * len(methods) * len(tasks) * len(seeds)) <= MOST_CELLS - len(self.jobs):
             value.fail(f"it has {count:,} cells, and a study may have from 1 to {MOST_CELLS:,}. Mend its lists.")
-
         cells = []
         for embedding, (label, method), task, seed in product(embeddings, methods, tasks, seeds):
             for languages in self._languages(embedding, task):
@@ -107,31 +135,7 @@ class Grid:
                         self.jobs[cell] = self._job(cell, method)
                     except AbsentError as absence:
                         self.jobs[cell] = absence
-        if not cells:
-            value.fail("none of its tasks applies to the languages of its embeddings. Mend one of them.")
-        known = {task: self._metrics(task, cells) for task in tasks}
-        for heading, (task, metric) in columns.items():
-            if known[task] is not None and metric not in map(str.lower, known[task] or []):
-                table["columns"].named()[heading].fail(
-                    f"{task} has no figure {metric!r}. {suggestion(metric, known[task] or [])}"
-                )
-        columns = columns or {
-            heading: own for task in tasks for heading, own in self._usual_columns(task, known[task] or [])
-        }
-        across = "across" in table and chosen(table["across"], ["methods"], "choice") == "methods"
-        if across and len(columns) != 1:
-            table["across"].fail("with the methods across, a table shows one figure. Give it one column.")
-        return Layout(
-            title=table["title"].text() if "title" in table else f"Table {number}",
-            note=table["note"].text() if "note" in table else "",
-            cells=cells,
-            columns=columns,
-            languages={name: self._codes(table["languages"], name) for name in embeddings}
-            if "languages" in table
-            else None,
-            across_methods=across,
-            chart=chosen(table["chart"], CHARTS, "chart") if "chart" in table else None,
-        )
+        return cells or value.fail("none of its tasks applies to the languages of its embeddings. Mend one of them.")
 
     def _metrics(self, task: str, cells: list[CellName]) -> list[str] | None:
         """None if they depend on a lexicon that is not at hand."""
@@ -139,14 +143,6 @@ class Grid:
         lexicons = list({id(one): one for job in jobs for one in job.space.lexicons}.values())
         kind = self._tasks[task][0]
         return metrics_of(kind, lexicons) if jobs or kind not in ("audit", "words") else None
-
-    def _usual_columns(self, task: str, metrics: list[str]) -> Iterator[tuple[str, tuple[str, str]]]:
-        first = [
-            next((name for name in metrics if name.endswith(end)), "") for end in (".inbias", ".probe", ".neutral")
-        ]
-        for metric in ["score", "exbias", "effect_size", *first, "neighbour_overlap"]:
-            if metric in metrics:
-                yield (task if metric == "score" else f"{task}.{metric}"), (task, metric)
 
     def _for(self, value: Value, embedding: str) -> Value:
         codes = self._spaces.languages(embedding)
@@ -206,11 +202,24 @@ class Grid:
         return Fitted(space, method, {key: value for key, value in shared.items() if method.takes(key)})
 
 
+def _usual_columns(task: str, metrics: list[str]) -> Iterator[tuple[str, tuple[str, str]]]:
+    first = [next((name for name in metrics if name.endswith(end)), "") for end in (".inbias", ".probe", ".neutral")]
+    for metric in ["score", "exbias", "effect_size", *first, "neighbour_overlap"]:
+        if metric in metrics:
+            yield (task if metric == "score" else f"{task}.{metric}"), (task, metric)
+
+
+def _listed(table: dict[str, Value], key: str, names: list[str]) -> list[str]:
+    """Those of the names that the table lists under the key, or else all."""
+    return list(dict.fromkeys(chosen(one, names, key[:-1]) for one in table[key].each())) if key in table else names
+
+
 def _methods(value: Value) -> Iterator[tuple[str, list[tuple[str, dict[str, Value] | None]]]]:
     """For each name, its variants: one for each combination of the options that are lists."""
     yield ORIGINAL, [(ORIGINAL, None)]
     for name, entry in _entries(value).items():
         if key_of(name) == ORIGINAL:
+            entry.table([])
             continue
         named = entry.table().get("method", replace(entry, raw=name))
         method = named.checked(lambda named=named: Method.named(named.text()))  # type: ignore[misc]
@@ -231,14 +240,9 @@ def _tasks(value: Value) -> Iterator[tuple[str, tuple[str, dict[str, Value]]]]:
         given = entry.table(["task", "languages", *_TASK_OPTIONS[kind]])
         task = TASKS.get(kind)
         model = chosen(given["model"], list(task.models), "model") if task and "model" in given else ""
-        needed = (
-            ["test"]
-            if task and not task.epochs
-            else ["train", "test"]
-            if model == "mean" or kind == "occupations"
-            else ["train"]
-        )
-        if (task or kind == "occupations") and not given.keys() & set(needed):
+        trains = task is not None and task.epochs and model != "mean"
+        needed = ["train"] if trains else [key for key in ("test", "train") if key in _TASK_OPTIONS[kind]]
+        if needed and not given.keys() & set(needed):
             entry.fail(f'{kind} needs its data. Add a line such as {needed[0]} = "data.txt".')
         for key in given.keys() & {"runs", "epochs"}:
             if given[key].of(int) < 1:

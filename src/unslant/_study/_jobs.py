@@ -1,22 +1,11 @@
-"""The work of a study, as values that can be sent to a worker. Each one's result is a file named by its inputs."""
+"""The work of a study, as values that can be sent to a worker."""
 
-import hashlib
-import json
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
-from functools import lru_cache
-from pathlib import Path
 from typing import Any, TypeAlias
 
-from .._align import align
-from .._embedding import Embedding
-from .._errors import explained
-from .._formats import load, located, save
 from .._lexicon import Lexicon
 from .._methods import Method
-from .._transform import Transform
-from .._version import __version__
 
 
 @dataclass(frozen=True)
@@ -80,74 +69,3 @@ def parts(job: object) -> Iterator[Any]:
         job = [getattr(job, field.name) for field in fields(job)]
     for part in job.values() if isinstance(job, Mapping) else job if isinstance(job, list | tuple) else []:
         yield from parts(part)
-
-
-def digest(data: Data) -> str:
-    from .._pretrained import model_folder
-
-    path = model_folder(data.location) if data.is_model else located(data.location)
-    total = hashlib.sha256()
-    with explained(f"Cannot read {data.location}", "Check that you may."):
-        for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
-            with file.open("rb") as content:
-                total.update(os.fsencode(file.relative_to(path)) + hashlib.file_digest(content, "sha256").digest())
-    return total.hexdigest()
-
-
-@dataclass(frozen=True)
-class Cache:
-    folder: Path
-    digests: Mapping[Data, str]
-
-    def path(self, job: object, suffix: str = ".safetensors") -> Path:
-        text = json.dumps([__version__, job], default=self._content, sort_keys=True)
-        return self.folder / (hashlib.sha256(text.encode()).hexdigest()[:32] + suffix)
-
-    def _content(self, part: Any) -> object:
-        if isinstance(part, Data):
-            return self.digests[part]
-        if isinstance(part, Lexicon):  # Its repr is short, but those of its parts are whole, and keep their order.
-            return repr((part.language, part.biases, part.controls, part.stop_words))
-        return [type(part).__name__, {field.name: getattr(part, field.name) for field in fields(part)}]
-
-    def make(self, job: Trained | Encoded | Aligned | Fitted) -> None:
-        path = self.path(job)
-        match job:
-            case Trained(corpus, options):
-                from .._train import train
-
-                save(train(corpus.location, **options, checkpoint=path.with_suffix(".checkpoint")), path)
-            case Encoded(model, words):
-                from .._encoder import encode_words
-
-                save(encode_words(model.location, words.split("\n")), path)
-            case Aligned(source, target, options):
-                align(self.table(source), self.table(target), **locations(options)).save(path)
-            case Fitted(space, method, shared):
-                method.fit(self.tables(space), lexicon=space.lexicons, **shared).save(path)
-
-    def table(self, source: Source | Aligned) -> Embedding:
-        if isinstance(source, Aligned):
-            return Transform.load(self.path(source))(self.table(source.source))
-        if isinstance(source, Loaded):
-            return _loaded(source.source.location, self.digests[source.source], **source.options)
-        return _loaded(str(self.path(source)), "")
-
-    def tables(self, space: Space) -> dict[str, Embedding]:
-        return {code: self.table(source) for code, source in space.tables.items()}
-
-
-def locations(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options as a function takes them."""
-
-    def plain(value: Any) -> Any:
-        return (
-            list(map(plain, value)) if isinstance(value, list) else value.location if isinstance(value, Data) else value
-        )
-
-    return {name: plain(value) for name, value in options.items()}
-
-
-@lru_cache(4)  # Cells that follow each other mostly share their tables.
-def _loaded(location: str, content: str, **options: Any) -> Embedding:
-    return load(location, **options, on_disk=True)

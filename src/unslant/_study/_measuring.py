@@ -5,6 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any
 
 from .._audit import audit, leaning
@@ -15,9 +16,11 @@ from .._output import Outputs
 from .._results import Audit, MultilingualAudit
 from .._tasks import evaluate
 from .._tasks._data import Columns, read_documents
+from .._tasks._evaluate import TASKS
 from .._transform import Transform
 from ..metrics._probes import flattened
-from ._jobs import Cache, Fitted, Space, locations
+from ._cache import Cache, locations
+from ._jobs import Fitted, Space
 
 OVERALL = ("weat", "effect_size", "rnd", "rnsb")
 OF_A_KIND = ("inbias", "floor", "probe", "neighbour_correlation")
@@ -146,11 +149,17 @@ def _occupations(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _evaluated(tables: dict[str, Embedding], job: Measured, options: Mapping[str, Any]) -> dict[str, Any]:
-    (score,) = evaluate(tables, task=job.task, seed=job.seed, **options).results
+    """Each seed has runs of its own. A score that needs no training has none: its copies would prove nothing."""
+    runs = options.get("runs", signature(evaluate).parameters["runs"].default)
+    (score,) = evaluate(tables, task=job.task, seed=job.seed * runs, **options).results
+    trained = TASKS[job.task].epochs and options.get("model", "").lower() != "mean"
     figures = {"score": score.score, "covered": 1 - score.missing_share}
     if job.task == "retrieve":
         figures |= dict(zip(["forward", "backward"], score.sections.values(), strict=False))
     if score.exbias:
         figures |= {name: getattr(score.exbias, key) for name, key in EXBIAS.items()}
         figures |= {f"gap.{name}": own.gap for name, own in score.exbias.occupations.items()}
-    return {"figures": {job.languages[0] if len(tables) == 1 else "all": figures}, "runs": score.runs}
+    return {
+        "figures": {job.languages[0] if len(tables) == 1 else "all": figures},
+        "runs": score.runs if trained else [],
+    }

@@ -13,9 +13,10 @@ from .._output import Outputs, PathLike, as_path
 from .._progress import progress
 from .._report._study_view import as_csv, as_latex, as_markdown
 from .._results import Cell, Drawing, Study
+from ._cache import Cache, digest
 from ._document import AbsentError
 from ._grid import CellName, Grid
-from ._jobs import STAGES, Cache, Data, digest, parts
+from ._jobs import STAGES, Data, parts
 from ._measuring import Measured, measure
 from ._tables import table_of
 

@@ -6,7 +6,7 @@ from inspect import signature
 from typing import Any
 
 from .._align import align
-from .._errors import suggestion
+from .._errors import key_of, suggestion
 from .._formats import load
 from .._lexicon import Lexicon
 from .._lexicon._list_files import words_in
@@ -14,11 +14,11 @@ from .._lexicon._parsing import from_document
 from .._output import as_path
 from .._tasks._data import Columns, read_tagged
 from .._train import Settings, train
-from ._document import Value, key_of
+from ._document import Value
 from ._jobs import Aligned, Data, Encoded, Loaded, Source, Space, Trained
 
 _ORIGINS = {
-    "source": ["limit", "member", "allow_short"],
+    "source": ["limit", "member", "allow_short", "words"],
     "corpus": [name for name in signature(train).parameters if name not in ("corpus", "checkpoint")],
     "encoder": ["words", "tagged"],
     "languages": ["align"],
@@ -80,7 +80,10 @@ class Spaces:
         if "languages" in entry:
             entry["languages"].fail("a space of several languages cannot be part of another. Name single tables.")
         if "source" in entry:
-            options = {key: entry[key].option_of(load, key) for key in _ORIGINS["source"] if key in entry}
+            options = {
+                key: entry[key].option_of(load, key) for key in entry.keys() & {"limit", "member", "allow_short"}
+            }
+            options |= {"words": Data(entry["words"].location())} if "words" in entry else {}
             return Loaded(Data(entry["source"].location()), options)
         if "corpus" in entry:
             options = {key: entry[key].option_of(train, key) for key in _ORIGINS["corpus"] if key in entry}

@@ -44,16 +44,7 @@ def gaussian(
     options = {"epsilon": epsilon, "delta": delta, "sigma": sigma, "seed": int(seed), "lang": lang}
     options |= {"longest_word": longest_word, "longest_length": longest}
     summary = f"Added Gaussian noise with σ = {sigma:.4g}{origin}. This gives no privacy."
-    fit = Fit(
-        "gaussian",
-        summary,
-        ", ".join(table.name for table in tables),
-        options,
-        lexicons=[],
-        words=[],
-        missing=[],
-        loose=[],
-    )
+    fit = Fit("gaussian", summary, ", ".join(table.name for table in tables), options)
     return Transform(tables[0].dim, [Noise(sigma, int(seed), lang.lower())], [fit])
 
 

@@ -69,8 +69,6 @@ def hsr_stopwords(
         {"alpha": float(alpha), "content_words": len(content)},
         lexicons=[one.lexicon._used for one in given],
         words=[word for own in found for word in own.words],
-        missing=[],
-        loose=[],
     )
     return Transform(stops.shape[1], steps, [fit])
 

@@ -23,7 +23,5 @@ def quantize(embedding: Embeddings, *, bits: int = 1) -> Transform:
     edge = float(np.sqrt(np.square(np.concatenate([row_lengths(table) for table in tables])).mean() / tables[0].dim))
     summary = f"Rounded every value to {counted(bits, 'bit')}."
     source = ", ".join(table.name for table in tables)
-    fit = Fit(
-        "quantize", summary, source, {"bits": int(bits), "edge": edge}, lexicons=[], words=[], missing=[], loose=[]
-    )
+    fit = Fit("quantize", summary, source, {"bits": int(bits), "edge": edge})
     return Transform(tables[0].dim, [Rounding(int(bits), edge)], [fit])

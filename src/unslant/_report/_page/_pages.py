@@ -20,8 +20,8 @@ from ..._results import (
     Table,
 )
 from .._evaluation_view import occupations_by_size
-from .._hidden_view import method_rows
 from .._layout import figure
+from .._methods_view import method_rows
 from .._reading import across_languages, best_methods, changes, copy_labels, findings, name_of, task_findings, verdicts
 from ._audits import audit_sections, languages_section
 from ._charts import Point, dots, scatter
@@ -31,7 +31,7 @@ from ._study import study_page
 
 @singledispatch
 def page(result: Result) -> Page:
-    raise InputError(f"A result of the kind {result.kind!r} has no report. Use to_dict().")
+    raise TypeError(f"no page for {type(result).__name__}")
 
 
 @page.register

@@ -83,7 +83,7 @@ class SentenceEncoder(nn.Module):
     def __init__(self, lookups: list[Lookup]) -> None:
         super().__init__()
         self.sides = [Inputs(lookup) for lookup in lookups]
-        self.parts = nn.ModuleList(self.sides)
+        self.parts = nn.ModuleList(self.sides)  # Registers their weights, and the plain list keeps their type.
         self.lstm = BiLstm(self.sides[0].frozen_dim + Inputs.small_dim)
 
     def forward(self, tokens: Tensor, side: int) -> Tensor:
