@@ -91,6 +91,8 @@ def test_arrays_that_pandas_prints_over_many_lines(file):
         ("a 0.1 0.2\n1,2,3 0.1 0.3\n, 0.2 0.1\n", ["a", "1,2,3", ","], 2),
         ('"a" 0.1 0.2\n" 0.1 0.3\n', ['"a"', '"'], 2),
         ("7\t0.1\t0.2\n3\t0.1\t0.3\n", ["7", "3"], 2),
+        ("a,b\t0.1\t0.2\n1,000\t0.1\t0.3\n3.5\t0.1\t0.4\n", ["a,b", "1,000", "3.5"], 2),
+        ("1,000 0.5 0.25\n", ["1,000"], 2),
         ("he 1 2 3\nshe 0.5 1 2\n", ["he", "she"], 3),
     ],
 )
@@ -215,6 +217,7 @@ def test_numpy_opens_our_npz():
         ("words.tsv", "My words\n\n" + pd.DataFrame({"word": WORDS, "n": 1}).to_csv(sep="\t", quoting=1)),
         ("in.txt", " \n".join(WORDS)),
         ("vocab.txt", "".join(f"{word} {WORDS.index(word)}\n" for word in sorted(WORDS))),
+        ("id2word.json", json.dumps(dict(enumerate(WORDS)))),
         ("in.json", json.dumps(WORDS)),
         ("vocab.json", json.dumps({word: WORDS.index(word) for word in sorted(WORDS)})),
         (

@@ -15,13 +15,12 @@ from .._errors import InputError, counted, quoted
 from .._textfile import SEPARATORS
 from ._blocks import Block, require_dim
 from ._detect import HEADER, SAMPLE_LINES, text_layout
-from ._sheet import Sheet, is_number, sheet_of
+from ._sheet import ENOUGH_ROWS, Sheet, is_number, sheet_of
 from ._stream import CHUNK, SAMPLE, Stream
 from ._text import MAX_LINE_BYTES
 
-_QUOTED = re.compile(
-    r'^"[^"\t\n]*+""|\A(?:"[^"\n]++"[ \t].*+\n){2}', re.MULTILINE
-)  # A doubled mark, or R's first words.
+_QUOTED = re.compile(r'^"[^"\t\n]*+""[^\t\n]*+\t|\A(?:"[^"\n]++"[ \t].*+\n){2}', re.MULTILINE)  # By pandas, or by R.
+_VALUE_AFTER = re.compile(r"[,;|] ?[+-]?\d*+\.\d")
 
 
 def sheet_in(head: bytes, name: str) -> Sheet | None:
@@ -31,7 +30,7 @@ def sheet_in(head: bytes, name: str) -> Sheet | None:
     text = head.decode("utf-8-sig", "surrogateescape")
     lines = io.StringIO(text, newline="").readlines()[: -1 if len(head) == SAMPLE else None]
     layout = text_layout(head)
-    spaced = layout is not None and layout.dim > 1 and layout.agreement > 0.5
+    looks_plain = layout is not None and layout.agreement == 1 and not layout.wordless
     for separator in f"{SEPARATORS} ":
         rows: list[list[str]] = []
         with suppress(InputError):  # The sample may end inside a quoted cell.
@@ -39,15 +38,19 @@ def sheet_in(head: bytes, name: str) -> Sheet | None:
                 rows.append(cells)
         if not (sheet := sheet_of(rows, separator, name)):
             continue
-        values = [cell for row in rows for cell in row[1:]]
-        if separator not in "\t ":
-            if not spaced or (min(map(len, rows)) > 1 and sheet.word is not None):  # A word may hold a comma.
-                return sheet
-        elif sheet.has_header or sheet.word != 0 or any("," in cell for cell in values[-1:] + values[1:2]):
+        if separator in "\t ":
+            return sheet if _is_more_than_plain(sheet, rows, looks_plain) or _QUOTED.search(text) else None
+        if not looks_plain or all(map(_VALUE_AFTER.search, lines[sheet.skipped : len(rows)])):  # Words hold commas too.
             return sheet
-        else:
-            return sheet if _QUOTED.search(text) and (separator == "\t" or text.startswith('"')) else None
     return None
+
+
+def _is_more_than_plain(sheet: Sheet, rows: list[list[str]], looks_plain: bool) -> bool:
+    if not looks_plain:
+        return sheet.has_header or sheet.word != 0 or "," in rows[-1][-1]
+    if sheet.word is None:  # Only numbers, of which the first is sometimes whole.
+        return len(rows) >= ENOUGH_ROWS and all(is_number(row[0]) for row in rows)
+    return sheet.dim > 1 and (sheet.has_header or (sheet.word > 0 and sheet.separator == "\t"))
 
 
 def _rows(lines: Iterable[str], separator: str, name: str) -> Iterator[tuple[int, list[str]]]:

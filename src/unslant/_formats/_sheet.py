@@ -126,4 +126,4 @@ def _numbers_the_columns(row: list[str], following: list[str]) -> bool:
     from_zero, from_one = (numbers == list(map(str, range(start, start + len(numbers)))) for start in (0, 1))
     usual = others <= {"", *WORD_NAMES, *ROW_NUMBERS} or not others.isdisjoint(WORD_NAMES[:2])
     fractions = any(is_number(cell) and not _whole([cell.lstrip("+-")]) for cell in following)
-    return fractions and len(numbers) > 1 and ((usual and (from_zero or from_one)) or (from_zero and len(numbers) > 2))
+    return fractions and (from_zero or from_one) and len(numbers) > (1 if usual else 2 if from_zero else 8)

@@ -57,7 +57,7 @@ def candidates(path: Path) -> list[list[Path]]:
 def _counted(file: Path, name: str, count: int) -> list[str]:
     if len(words := _words(file, count)) != count:
         raise InputError(
-            f"{file} has {counted(len(words), 'word')}, and {name} has {counted(count, 'row')}. "
+            f"{file.name} has {counted(len(words), 'word')}, and {name} has {counted(count, 'row')}. "
             "Give one word for each row, in their order."
         )
     return words
@@ -97,10 +97,12 @@ def _column(rows: list[list[str]], count: int) -> list[str]:
 
 
 def _from_json(file: Path) -> list[str]:
-    """A list, or an object from each word to its row."""
+    """A list, or an object from each word to its row or the other way round."""
     listed = read_json(file)
     if isinstance(listed, dict) and all(type(row) is int for row in listed.values()):
         listed = sorted(listed, key=listed.__getitem__) if set(listed.values()) == set(range(len(listed))) else None
+    elif isinstance(listed, dict):
+        listed = [listed.get(str(row)) for row in range(len(listed))]
     if not isinstance(listed, list) or not all(isinstance(word, str) for word in listed):
-        raise InputError(f"{file} is neither a list of words nor an object from each word to its row, counted from 0.")
+        raise InputError(f"{file} is neither a list of words nor an object of words and their rows, counted from 0.")
     return listed
