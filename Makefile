@@ -38,10 +38,11 @@ build/peers/installed: benchmarks/peers.txt
 	build/peers/bin/pip install --quiet -r benchmarks/peers.txt
 	touch $@
 
-# Pins the newest versions that pyproject.toml allows. Run it with the oldest supported Python.
+# Pins the newest versions that pyproject.toml allows, but for PyTorch, whose pin is changed by hand.
+# Run it with the oldest supported Python.
 constraints:
 	$(PYTHON) -m venv --clear build/pins
-	build/pins/bin/pip install --quiet -e ".[dev]"
+	build/pins/bin/pip install --quiet $$(grep ^torch== constraints.txt) -e ".[dev]"
 	build/pins/bin/pip freeze --exclude-editable | sed 's/+cpu//' > constraints.txt
 
 clean:
