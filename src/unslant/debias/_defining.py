@@ -11,6 +11,8 @@ from .._steps import Words
 from ._fitting import Pairs
 from ._svm import linear_svm
 
+ADDED = 1_000  # Of the words that the SVM gets most wrong, in each round.
+
 
 def spared(pairs: Sequence[Pairs], *, widen: bool = False) -> Words:
     """The tables' spellings of the lexicon's words, and its own for tables that have more."""
@@ -29,11 +31,12 @@ def _widened(pairs: Pairs) -> list[str]:
     rows = np.ones((len(listed) + len(others), table.dim + 1), np.float32)  # The last column is for the intercept.
     rows[:, :-1] = unit32(table._take(np.concatenate([listed, others])))
     # Few words come near the margin, and only those move it. So it learns from them, until there are no more.
-    members, used = np.arange(len(rows)) < len(listed), np.arange(len(rows)) < len(listed) + 1_000
+    members, used = np.arange(len(rows)) < len(listed), np.arange(len(rows)) < len(listed) + ADDED
     while True:
         weights = linear_svm(rows[used], members[used, None])
-        if not (near := (rows @ weights[0].astype(np.float32) > -1) & ~used).any():
+        scores = np.where(used, -np.inf, rows @ weights[0].astype(np.float32))
+        if not (near := np.flatnonzero(scores > -1)).size:
             break
-        used |= near
+        used[near[np.argsort(-scores[near])[:ADDED]]] = True
     every = rows_without(language, (), None)
     return [table.words[row] for row in every[cosines_with(table, every, weights[:, :-1])[:, 0] > -weights[0, -1]]]

@@ -12,6 +12,7 @@ def linear_svm(rows: Rows, members: NDArray[np.bool_]) -> Floats:
     That is the objective of scikit-learn's LinearSVC, whose solver takes several times as long on dense rows.
     """
     from scipy.optimize import minimize
+    from threadpoolctl import threadpool_limits
 
     signs = np.where(members, np.float32(1), np.float32(-1))
 
@@ -22,5 +23,6 @@ def linear_svm(rows: Rows, members: NDArray[np.bool_]) -> Floats:
         return float(flat @ flat / 2 + np.square(misses).sum(dtype=np.float64)), slope.ravel()
 
     start = np.zeros(members.shape[1] * rows.shape[1])
-    found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6, "maxiter": 200})
+    with threadpool_limits(1):  # NumPy and SciPy each have a pool, and the idle one spins on the other's cores.
+        found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6, "maxiter": 200})
     return np.asarray(found.x.reshape(-1, rows.shape[1]))
