@@ -6,6 +6,7 @@ from codecs import BOM_UTF8 as BOM
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from .._stored import KEY
@@ -105,6 +106,7 @@ def _without_padding(lines: bytes) -> bytes:
     return _PADDING.sub(b" ", lines).replace(b"\n ", b"\n").removeprefix(b" ")
 
 
+@lru_cache(1)  # Several readers ask about one file.
 def text_layout(head: bytes) -> TextLayout | None:
     """How the first lines are laid out. Tabs and runs of spaces part fields only where single spaces do not."""
     header = HEADER.match(head)
