@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Without these, the idle threads of one process spin on the cores that the other needs.
+SHARING := OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 OMP_WAIT_POLICY=passive
 
 .PHONY: test demo bench fuzz installs install constraints clean
 
@@ -8,7 +10,7 @@ test: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(SHARING) $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 demo: install
 	mkdir -p build

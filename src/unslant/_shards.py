@@ -96,7 +96,7 @@ def _apply(transform: Transform, lang: str | None, shard: _Shard) -> int:
             changed = columns.replaced(batch, transform(rows, words=words, lang=lang))
             if parquet is None:
                 sink = stack.enter_context(writer.open(attempt, "wb"))
-                texts = [field.name for at, field in enumerate(changed.schema) if at not in columns.vector]
+                texts = [changed.schema.names[at] for at in sorted({*range(changed.num_columns)} - {*columns.vector})]
                 parquet = _parquet.arrow(shard.name)[1].ParquetWriter(sink, changed.schema, use_dictionary=texts)
                 stack.enter_context(parquet)
             parquet.write_batch(changed)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence, Set
 
 from .._errors import InputError, some
 
@@ -15,7 +15,7 @@ _SURE = WORD_NAMES[:7]  # The others may also name a class.
 
 def word_column(names: Sequence[str], texts: Mapping[int, Sequence[Hashable]], file: str) -> int | None:
     """Of the columns of text, given with their first values. Words do not repeat, as classes and tags do."""
-    distinct = [at for at, cells in texts.items() if len(set(cells)) == len(cells)]
+    distinct = {at: cells for at, cells in texts.items() if len(set(cells)) == len(cells)}
     named = [at for usual in WORD_NAMES for at in texts if names[at] == usual and (usual in _SURE or at in distinct)]
     if not named and len(distinct or texts) > 1:
         shown = some([names[at] or str(texts[at][0]) for at in distinct or texts], 3)
@@ -23,7 +23,7 @@ def word_column(names: Sequence[str], texts: Mapping[int, Sequence[Hashable]], f
     return next(iter(named or distinct or texts), None)
 
 
-def coordinates(names: Sequence[str], numbers: Sequence[int], counts: Sequence[int]) -> list[int]:
+def coordinates(names: Sequence[str], numbers: Sequence[int], counts: Set[int]) -> list[int]:
     """Of the columns of numbers. `counts` are those that hold whole numbers, as ids, counts and clusters do."""
     left = [at for at in numbers if names[at] not in ROW_NUMBERS]
     patterns = {at: re.sub(r"\d+", "0", names[at]) for at in left}

@@ -75,7 +75,7 @@ class Columns:
             raise InputError(f"{name} has no column of words, among {some(names)}. Add one named 'word'.")
         lists = [at for at, kind in enumerate(kinds) if hasattr(kind, "value_field") and is_number(kind.value_type)]
         numbers = [at for at, kind in enumerate(kinds) if is_number(kind)]
-        if lists or not (values := coordinates(names, numbers, [at for at in numbers if types.is_integer(kinds[at])])):
+        if lists or not (values := coordinates(names, numbers, {at for at in numbers if types.is_integer(kinds[at])})):
             return Columns(name, word, [vector_column(names, lists, name)], True)
         return Columns(name, word, values, False)
 

@@ -56,7 +56,7 @@ def sheet_of(rows: list[list[str]], separator: str, file: str) -> Sheet | None:
     filled = [at for at in range(width) if any(columns[at])]
     lists = [at for at in filled if _mostly(_is_list, columns[at])]
     numbers = [at for at in filled if _mostly(_is_value, columns[at]) and names[at] not in WORD_NAMES[:2]]
-    texts = {at: columns[at] for at in filled if at not in lists + numbers}
+    texts = {at: columns[at] for at in sorted(set(filled) - {*lists, *numbers})}
     unsure = not headers and separator in "\t " and len(texts) > 1  # Its words may be phrases.
     if unsure or not (lists or len(numbers) > 1) or any(_mostly(_GLUED.search, cells) for cells in texts.values()):
         return None
@@ -66,7 +66,7 @@ def sheet_of(rows: list[list[str]], separator: str, file: str) -> Sheet | None:
     if lists and word is None:
         return None
 
-    counts = [at for at in numbers if _is_count(columns[at], before_the_word=at < (word or 0))]
+    counts = {at for at in numbers if _is_count(columns[at], before_the_word=at < (word or 0))}
     values = [vector_column(names, lists, file)] if lists else coordinates(names, numbers, counts)
     dim = len(_listed(columns[values[0]][0])) if lists else len(values)
     has_ids, doubt = word is not None and _whole(columns[word]), None
