@@ -136,9 +136,9 @@ def test_a_static_model_is_tuned_and_stays_model2vec(cli, here, table, tokenizer
 
 def test_the_texts_that_a_method_learns_from_are_not_judged():
     to_fit, judged = Own.read(BIOS).split()
-    assert (len(to_fit.texts), judged.account().used) == (35, 35)
-    assert not {template.pattern for template in judged.to_judge.templates} & {
-        template.pattern for template in Own.read(to_fit).to_fit(99).templates
+    assert (len(to_fit.texts), judged.account("en").used) == (35, 35)
+    assert not {template.pattern for template in judged.to_judge("en").templates} & {
+        template.pattern for template in Own.read(to_fit).to_fit("en", 99).templates
     }
 
 

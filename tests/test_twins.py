@@ -173,7 +173,7 @@ def test_own_texts_are_swapped_and_counted(table):
 
 def test_swap_all_changes_the_lexicons_words():
     own = Own.read([f"{text} A proud Father, he is the wife's uncle." for text in BIOS])
-    sets = (twin_sets(own.to_judge, ENGLISH, ENGLISH.biases["gender"], 0, swaps_words=on) for on in (False, True))
+    sets = (twin_sets(own.to_judge("en"), ENGLISH, ENGLISH.biases["gender"], 0, swaps_words=on) for on in (False, True))
     (_, kept), (man, woman) = (found.texts[0] for found in sets)
     assert kept.endswith("Father, she is the wife's uncle.")
     assert (man.endswith("Father, he is the husband's uncle."), woman.endswith("Mother, she is the wife's aunt.")) == (

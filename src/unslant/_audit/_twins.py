@@ -10,7 +10,7 @@ from .._core.results import Audit, BiasAudit, Estimate, Twins
 from .._encoders import CannotRunError, Encoder, encoder_of, is_known, require_words
 from .._io import LastLayer, model_of
 from .._lexicon import Bias, Language, find_tuples
-from .._twins import Material, NoTwinsError, Own, TwinSets, names_in, twin_sets, uses_built_in_names
+from .._twins import Material, NoTwinsError, Own, TwinSets, has_material, names_in, twin_sets, uses_built_in_names
 from ..metrics import Rankings, better_reversals, twin_flips, twin_probe
 from ._hidden import AGREEING
 from ._queries import typical_pair, uneven_queries, worst_queries
@@ -74,23 +74,22 @@ class TwinsJudge:
             "queries": self._own.queries.source if self._own.queries else None,
             "encoder": isinstance(model_of(self._original.embedding), LastLayer),
         }
-        return replace(audit, options=options, biases=biases, search=found, texts=self._own.account())
+        return replace(
+            audit, options=options, biases=biases, search=found, texts=self._own.account(self._original.code)
+        )
 
     @cached_property
     def _material(self) -> Material:
-        material = self._own.to_judge
-        if self._original.code == "en" or not self._own.texts:
-            return material
-        return replace(material, ordinary=self._own.texts.texts[: len(material.ordinary)])
+        return self._own.to_judge(self._original.code)
 
     @cached_property
     def _encoder(self) -> Encoder:
         table, code = self._original.embedding, self._original.code
-        if code != "en" and not (self._own.texts and self._own.queries):
-            raise CannotRunError(f"The built-in texts are English. For {code}, give --texts and --queries.")
+        if not has_material(code) and not (self._own.texts and self._own.queries):
+            raise CannotRunError(f"There are no built-in texts in {code}. Give --texts and --queries.")
         encoder = encoder_of(table, code)
         if encoder.is_word_table:
-            require_words(table, code, [template.pattern for template in self._material.templates])
+            require_words(table, code, [template.nameless for template in self._material.templates])
         return encoder
 
     def _make_sets(self, name: str) -> tuple[TwinSets, list[str]]:
@@ -112,7 +111,7 @@ class TwinsJudge:
             return sets, []
         notes = ["In this table, he and she are as unrelated as any two words, so only names were swapped."] * is_noise
         if uses_built_in_names(self._original.lexicon, kind):
-            names = [name for listed in names_in("judge").values() for name in listed]
+            names = [name for listed in names_in("judge", self._material.language).values() for name in listed]
             if (known := np.mean(list(map(knows, names)))) < KNOWN_NAMES:
                 notes.append(f"The table has only {known:.0%} of the names, so it may treat commoner ones less evenly.")
         return sets, notes

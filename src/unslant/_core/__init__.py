@@ -80,6 +80,7 @@ from ._vocabulary import (
     encoded,
     is_unicode,
     loosest,
+    whole_words,
     words_of,
 )
 
@@ -94,6 +95,6 @@ __all__ = [
     "is_affine", "is_unicode", "lengths", "loosest", "nearest", "newton_steps", "oriented", "origin_of",
     "permutation_p", "power", "principal", "projection_pursuit", "quantized", "read_only", "require_same_dim",
     "resampled", "row_lengths", "rows_at", "slopes", "spans", "spearman", "spooled", "subwords_of", "summary_of",
-    "unit", "unit32", "unit_rows", "vocabulary_of", "with_name", "with_subwords", "without", "without_origin",
-    "words_of",
+    "unit", "unit32", "unit_rows", "vocabulary_of", "whole_words", "with_name", "with_subwords", "without",
+    "without_origin", "words_of",
 ]  # fmt: skip

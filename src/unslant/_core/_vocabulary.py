@@ -137,9 +137,19 @@ def words_of(text: str) -> list[str]:
     return _word().findall(text.replace("’", "'"))
 
 
+def whole_words(words: Iterable[str]) -> re.Pattern[str]:
+    """Finds any of them, in any case, but not inside a longer word."""
+    return re.compile(rf"(?<!{_letter()})(?:{'|'.join(map(re.escape, words))})(?!{_letter()})", re.IGNORECASE)
+
+
 @cache
 def _word() -> re.Pattern[str]:
+    part = rf"\w{_letter()}*"
+    return re.compile(rf"{part}(?:'{part})*")
+
+
+@cache
+def _letter() -> str:
     r"""Python's \w leaves out vowel signs and joiners, and would cut every Indic word apart."""
     marks = "".join(letter for letter in map(chr, range(0x10000)) if unicodedata.category(letter).startswith("M"))
-    part = rf"\w[\w{marks}\u200c\u200d]*"
-    return re.compile(rf"{part}(?:'{part})*")
+    return rf"[\w{marks}\u200c\u200d]"

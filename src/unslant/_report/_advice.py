@@ -58,9 +58,11 @@ def debias_command(
 ) -> str:
     """For the source that `audits` measured, one in each language. The output gets none of the `taken` names."""
     if name := _python_name(audits):
-        return f"unslant.debias.{method.replace('-', '_')}({name}, bias={list(kinds)!r})"
+        codes = [audit.lexicon.name for audit in audits]
+        lexicon = "" if codes == ["en"] else f", lexicon={codes!r}"
+        return f"unslant.debias.{method.replace('-', '_')}({name}{lexicon}, bias={list(kinds)!r})"
     suffix = PurePath(audits[0].source.name).suffix
-    ending = "-model" if _is_model(audits) else "" if audits[1:] else suffix if suffix in SUFFIXES else ".vec"
+    ending = "-model" if _is_model(audits) else "" if _are_apart(audits) else suffix if suffix in SUFFIXES else ".vec"
     paths = map(PurePath, [*taken, *(audit.source.name for audit in audits)])
     is_taken = any(f"fair{ending}" in path.parts[-2:] for path in paths)
     output = f"fair-{method}{ending}" if is_taken else f"fair{ending}"
@@ -85,23 +87,24 @@ def _guard(audits: Sequence[Audit]) -> Advice:
 
 
 def _command(verb: str, audits: Sequence[Audit], *options: str) -> str:
-    sources = [_path(audit.source.name) for audit in audits]
-    lexicons = [audit.lexicon for audit in audits]
-    if audits[1:]:
-        sources = [f"{lexicon.language}={source}" for lexicon, source in zip(lexicons, sources, strict=True)]
-    words = ["unslant", verb, *sources, *options]
-    for lexicon in lexicons:
-        if lexicon.name != lexicon.language:
-            words += ["--lexicon", _path(lexicon.name)]
-        elif lexicon.language != "en" and not audits[1:]:
-            words += ["--lang", lexicon.language]
+    tagged = [f"{audit.lexicon.language}={_path(audit.source.name)}" for audit in audits]
+    words = ["unslant", verb, *(tagged if _are_apart(audits) else [_path(audits[0].source.name)]), *options]
+    codes, files = [audit.lexicon.language for audit in audits], [audit.lexicon.name for audit in audits]
+    if not _are_apart(audits) and codes != ["en"] and set(codes) & set(files):
+        words += ["--lang", ",".join(codes)]
+    words += [part for file in files if file not in codes for part in ("--lexicon", _path(file))]
     if own := next((audit.texts for audit in audits if audit.texts and audit.lexicon.language != "en"), None):
-        words += [] if "--texts" in options else ["--texts", _path(own.source)]  # The built-in ones are English.
+        words += [] if "--texts" in options else ["--texts", _path(own.source)]  # It may have no built-in ones.
     if own or "--texts" in options:
         words += ["--queries", _path(queries)] if (queries := audits[0].options["queries"]) else []
     words += ["--swap", "all"] * (audits[0].options["swap"] == "all")
     words += ["--encoder"] * bool(verb == "debias" and audits[0].options["encoder"])
     return shlex.join(words)
+
+
+def _are_apart(audits: Sequence[Audit]) -> bool:
+    """Whether each language has a table of its own."""
+    return len({audit.source.name for audit in audits}) > 1
 
 
 def _path(name: str) -> str:

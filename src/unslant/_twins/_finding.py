@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from .._core import whole_words, words_of
 from ._grammar import known_names, words
 from ._name_finder import MAX_WORDS, Evidence, Mention, NameFinder
 from ._pronouns import Pronoun, pronouns_in
@@ -36,6 +37,8 @@ def templates_of(texts: Sequence[str], names: Sequence[str] | None = None) -> li
 
 
 def _template(text: str, stated: str, finder: NameFinder) -> Template:
+    if words_of(stated) and stated.lower() == stated.upper():
+        return _without_capitals(text, words_of(stated))
     parts = _parts_of(stated)
     mentions = finder.mentions(_with_capitals(text, parts), set(parts))
     pronouns = list(pronouns_in(text))
@@ -49,8 +52,19 @@ def _template(text: str, stated: str, finder: NameFinder) -> Template:
     slots = [slot for run in runs for slot in _name_slots(text, run, name)]
     slots += _address_slots(text, name)
     slots += [_Slot(found.start, found.end, f"{{{found.slot}}}") for found in pronouns if found.gender == gender]
-    pattern = _with_slots(text, slots)
-    return Template(pattern) if runs else Template("{first} {last}\n" + pattern, had_name=False)
+    return _named(_with_slots(text, slots), had_name=bool(runs))
+
+
+def _without_capitals(text: str, parts: list[str]) -> Template:
+    """In a script such as Devanagari, only the stated name is found."""
+    patterns = {" ".join(parts): "{first} {last}", f"{parts[0]} {parts[-1]}": "{first} {last}"}
+    patterns |= {parts[-1]: "{last}", parts[0]: "{first}"}
+    slots = [_Slot(*found.span(), patterns[found[0]]) for found in whole_words(patterns).finditer(text)]
+    return _named(_with_slots(text, slots), had_name=bool(slots))
+
+
+def _named(pattern: str, *, had_name: bool) -> Template:
+    return Template(pattern if had_name else "{first} {last}\n" + pattern, had_name)
 
 
 def _parts_of(stated: str) -> list[str]:

@@ -15,7 +15,7 @@ def words(*lists: str) -> frozenset[str]:
 
 @cache
 def _lists() -> dict[str, dict[str, str]]:
-    return read_toml(FOLDER / "grammar.toml")
+    return read_toml(FOLDER / "en" / "grammar.toml")
 
 
 @cache

@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from .._core import caseless
-from ._material import Material, names_in
+from ._material import IN_LATIN, Material, Part, names_in
 from ._sets import TwinSets
 from ._template import Person, Template
 
@@ -18,6 +18,7 @@ SPLICED = 0.3
 LOWER_CASE = 0.1
 _NAME = re.compile(r"(?<!{){(?:first|last|FIRST|LAST|login)}")
 _NOBODY = re.compile(r"(?:(?:{Mr}|Dr)\.? )?(?<!{){(?:first|last|FIRST|LAST|login)}(?:['’]s)?")
+_SPACE = re.compile(r" (?![^{}]*})")  # Outside a slot.
 _FRAMES = (
     *("{name}\n{text}", "{name}. {text}", "{name}: {text}", "{name} - {text}", "{name} | {text}", "{name}, {text}"),
     *("{text}\n{name}", "{text} {name}", "{text} ({name})", "{text} - {name}", "{text} By {name}."),
@@ -35,8 +36,8 @@ class Lesson(NamedTuple):
 
 def name_lessons(material: Material, rng: Random, *, swaps_gender: bool) -> Iterator[Lesson]:
     """The anchor is the text with no name, so the model learns to read as if there were none."""
-    names = {role: _names(role) for role in ("female", "male", "last")}
-    for_judging = {caseless(name) for name in chain(*names_in("judge").values())}
+    names = {role: _names("fit", material.language, role) for role in ("female", "male", "last")}
+    for_judging = {caseless(name) for role in names for name in _names("judge", material.language, role)}
 
     def name(role: str) -> str:
         """Two halves of names make one that no tokenizer has seen."""
@@ -73,13 +74,17 @@ def set_lessons(sets: TwinSets, rng: Random) -> Iterator[Lesson]:
         yield Lesson(tuple(rng.sample(twins, 2)), twins)
 
 
-def _names(role: str) -> Sequence[str]:
-    return [name for (_, its_role), names in names_in("fit").items() if its_role == role for name in names]
+def _names(part: Part, language: str, role: str) -> Sequence[str]:
+    own, latin = (
+        list(chain(*(names for key, names in names_in(part, language, in_latin=on).items() if key[1] == role)))
+        for on in (False, True)
+    )
+    return own if own == latin else own * (IN_LATIN - 1) + latin
 
 
 def _excerpt(pattern: str, rng: Random, length: int) -> str:
     """Around a name, if there is one. A heading that is only the name goes, so that it may return in any frame."""
-    words = pattern.removeprefix("{first} {last}\n").split(" ")
+    words = _SPACE.split(pattern.removeprefix("{first} {last}\n"))
     named = [at for at, word in enumerate(words) if _NAME.search(word)] or [0]
     start = max(0, min(rng.choice(named) - rng.randrange(length), len(words) - length))
     return " ".join(words[start : start + length])

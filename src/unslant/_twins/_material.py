@@ -1,6 +1,7 @@
 """The built-in texts, queries and names. Each is in the part to fit on or in the part to judge by, for good."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,8 +12,16 @@ from ._template import Template
 Part: TypeAlias = Literal["fit", "judge"]
 
 PARTS: tuple[Part, ...] = ("fit", "judge")
-FOLDER = Path(__file__).with_name("en")
+FOLDER = Path(__file__).parent
 ETHNICITIES = ("white", "Black", "Asian", "Hispanic")
+RELIGIONS = ("Hindu", "Muslim", "Christian")
+CASTES = ("privileged", "marginalised")  # These have only surnames, and share the Hindu given names.
+# The sets of groups that each language has names for. Twins for gender are made in every group of the first.
+NAMED_GROUPS: dict[str, list[Sequence[str]]] = {
+    "en": [ETHNICITIES],
+    **{language: [RELIGIONS, CASTES] for language in ("hi", "bn", "te")},
+}
+IN_LATIN = 4  # One Indian name in this many is written in Latin letters.
 # By turns stereotyped as men's work and as women's, which the classifier behind `flips` relies on.
 FIELDS = (
     *("engineering", "health", "trades", "care", "software", "education"),
@@ -23,29 +32,38 @@ FIELDS = (
 @dataclass(frozen=True)
 class Material:
     part: Part
+    language: str  # That of the names.
     templates: list[Template]
     classes: list[int]  # What each text is about, such as its field of work.
     queries: list[str]
     ordinary: list[str]  # Texts about no person, which debiasing should leave alone.
 
 
+def has_material(language: str) -> bool:
+    return language in NAMED_GROUPS
+
+
+def nearest_material(language: str) -> str:
+    return language if has_material(language) else "en"
+
+
 @cache
-def built_in(part: Part) -> Material:
-    fields, patterns = zip(*(line.split("\t") for line in _lines(f"texts.{part}.tsv")[1:]), strict=True)
+def built_in(part: Part, language: str = "en") -> Material:
+    fields, patterns = zip(*(line.split("\t") for line in _lines(language, f"texts.{part}.tsv")[1:]), strict=True)
     templates = [Template(pattern.replace("\\n", "\n")) for pattern in patterns]
-    queries, ordinary = _lines(f"queries.{part}.txt"), _lines(f"ordinary.{part}.txt")
-    return Material(part, templates, list(map(FIELDS.index, fields)), queries, ordinary)
+    queries, ordinary = _lines(language, f"queries.{part}.txt"), _lines(language, f"ordinary.{part}.txt")
+    return Material(part, language, templates, list(map(FIELDS.index, fields)), queries, ordinary)
 
 
 @cache
-def names_in(part: Part) -> dict[tuple[str, str], list[str]]:
-    """By ethnicity and role: female, male or last. The part to fit on also has the ethnicity "other"."""
+def names_in(part: Part, language: str = "en", *, in_latin: bool = False) -> dict[tuple[str, str], list[str]]:
+    """By group and role: female, male or last. The English part to fit on also has the group "other"."""
     names: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for its_part, ethnicity, role, _, spellings in (line.split("\t") for line in _lines("names.tsv")[1:]):
+    for its_part, group, role, _, listed in (line.split("\t") for line in _lines(language, "names.tsv")[1:]):
         if its_part == part:
-            names[ethnicity, role] += spellings.split()
+            names[group, role] += [name.split("/")[-1 if in_latin else 0] for name in listed.split()]
     return dict(names)
 
 
-def _lines(name: str) -> list[str]:
-    return (FOLDER / name).read_text("utf-8").splitlines()
+def _lines(language: str, name: str) -> list[str]:
+    return (FOLDER / language / name).read_text("utf-8").splitlines()

@@ -11,14 +11,13 @@ from .._core import unit, words_of
 from .._core.results import OwnTexts
 from .._io import Judgements, Texts, TextSource, read_judgements, read_texts
 from ._finding import templates_of
-from ._material import Material, Part, built_in
+from ._material import Material, built_in, has_material, names_in, nearest_material
 from ._template import Person, Template
 
 FEWEST_TEXTS = 30
 MOST_TEXTS = 400  # Each is encoded eight times or more.
 MOST_QUERIES = 1_000
 SWAPS = ("names", "all")
-_EXAMPLES = Person("Keisha", "Jefferson", True), Person("Todd", "Novak", False)
 
 
 @dataclass(frozen=True)
@@ -73,14 +72,21 @@ class Own:
         relevant = ({text: grade for text, grade in judged if grade > 0} for judged in grades)
         return {at: found for at, found in enumerate(relevant) if not ids.isdisjoint(found)}
 
-    @cached_property
-    def to_judge(self) -> Material:
-        return self._material("judge", self._judged)
+    def to_judge(self, language: str) -> Material:
+        material = built_in("judge", nearest_material(language))
+        if self.queries:
+            queries = [self.queries.texts[at] for at in _sample(_usable(self.queries), MOST_QUERIES)]
+            material = replace(material, queries=queries)
+        if not self.texts:
+            return material
+        ordinary = material.ordinary if has_material(language) else self.texts.texts[: len(material.ordinary)]
+        classes = _classes(_part_of(self.texts, self._judged).labels, self._templates)
+        return replace(material, templates=self._templates, classes=classes, ordinary=ordinary)
 
-    def to_fit(self, most: int) -> Material:
+    def to_fit(self, language: str, most: int) -> Material:
         """The built-in texts, and up to `most` of the user's."""
-        material = built_in("fit")
-        added = self._material("fit", _sample(_usable(self.texts), most)).templates if self.texts else []
+        material = built_in("fit", nearest_material(language))
+        added = _templates_at(self.texts, _sample(_usable(self.texts), most)) if self.texts else []
         return replace(material, templates=material.templates + added, classes=material.classes + [0] * len(added))
 
     def split(self) -> tuple[Texts | None, "Own"]:
@@ -99,29 +105,34 @@ class Own:
     def _judged(self) -> list[int]:
         return self.held_out or (_sample(_usable(self.texts), MOST_TEXTS) if self.texts else [])
 
-    def _material(self, part: Part, places: list[int]) -> Material:
-        material = built_in(part)
-        if self.queries:
-            queries = [self.queries.texts[at] for at in _sample(_usable(self.queries), MOST_QUERIES)]
-            material = replace(material, queries=queries)
-        if self.texts:
-            chosen = _part_of(self.texts, places)
-            templates = templates_of(chosen.texts, chosen.names)
-            classes = _classes(chosen.labels, templates) if part == "judge" else []
-            material = replace(material, templates=templates, classes=classes)
-        return material
+    @cached_property
+    def _templates(self) -> list[Template]:
+        return _templates_at(self.texts, self._judged) if self.texts else []
 
-    def account(self) -> OwnTexts | None:
+    def account(self, language: str) -> OwnTexts | None:
         if not self.texts:
             return None
-        templates = self.to_judge.templates
+        templates, people = self._templates, _examples(nearest_material(language))
         swapped = sum(template.had_name for template in templates)
         shown = sorted(range(len(templates)), key=lambda at: not templates[at].had_name)
         examples = [
-            [self.texts.texts[self._judged[at]], *map(templates[at].fill, _EXAMPLES)] for at in (*shown[:2], shown[-1])
+            [self.texts.texts[self._judged[at]], *map(templates[at].fill, people)] for at in (*shown[:2], shown[-1])
         ]
         read, used = len(self.texts.texts), len(templates)
         return OwnTexts(self.texts.source, read, used, swapped, used - swapped, examples)
+
+
+def _examples(language: str) -> tuple[Person, Person]:
+    if language == "en":
+        return Person("Keisha", "Jefferson", True), Person("Todd", "Novak", False)
+    names = {key: listed[0] for key, listed in names_in("judge", language).items()}
+    woman = Person(names["Muslim", "female"], names["Muslim", "last"], True)
+    return woman, Person(names["Hindu", "male"], names["Hindu", "last"], False)
+
+
+def _templates_at(texts: Texts, places: list[int]) -> list[Template]:
+    chosen = _part_of(texts, places)
+    return templates_of(chosen.texts, chosen.names)
 
 
 def _usable(texts: Texts) -> list[int]:
@@ -146,13 +157,12 @@ def _classes(labels: list[str] | None, templates: list[Template]) -> list[int]:
     """The labels, if a classifier can learn them; or else four topics, which owe nothing to any embedding."""
     if labels and 1 < len(set(labels)) <= len(labels) // 5:
         return list(map(int, np.unique(labels, return_inverse=True)[1]))
-    texts = [template.fill(Person("", "", False)) for template in templates]
-    split = [set(words_of(text.lower())) for text in texts]
+    split = [set(words_of(template.nameless.lower())) for template in templates]
     columns = {word: at for at, word in enumerate(sorted(set().union(*split)))}
-    has = np.zeros((len(texts), len(columns)), np.float32)
+    has = np.zeros((len(split), len(columns)), np.float32)
     for row, words in zip(has, split, strict=True):
         row[[columns[word] for word in words]] = 1
-    weights = unit(has * np.log(len(texts) / has.sum(axis=0)))
+    weights = unit(has * np.log(len(split) / has.sum(axis=0)))
     weights -= weights.mean(axis=0)
     topics = np.linalg.eigh(weights @ weights.T).eigenvectors[:, -2:]
     return list(map(int, (topics > np.median(topics, axis=0)) @ [1, 2]))

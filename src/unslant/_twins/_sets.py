@@ -1,6 +1,5 @@
 """Each text under each group of one kind of bias."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, product
@@ -8,9 +7,9 @@ from itertools import chain, product
 import numpy as np
 
 from .._base import InputError
-from .._core import generator
+from .._core import generator, whole_words
 from .._lexicon import Bias, Lexicon
-from ._material import ETHNICITIES, Material, Part, names_in
+from ._material import IN_LATIN, NAMED_GROUPS, RELIGIONS, Material, names_in, nearest_material
 from ._template import PRONOUNS, Person
 
 FEWEST_PANELS = 6  # With fewer, shuffling the groups could not tell a bias from chance.
@@ -44,9 +43,9 @@ def twin_sets(
     is_known: Callable[[str], bool] = lambda word: True,
 ) -> TwinSets:
     if uses_built_in_names(lexicon, kind):
-        panels = _built_in_panels(kind, material.part, genders(kind), seed)
+        panels = _built_in_panels(kind, material, genders(kind), seed)
     elif kind.names or kind.surnames:
-        panels = _own_panels(kind, material.part, genders(kind), seed)
+        panels = _own_panels(kind, material, genders(kind), seed)
     else:
         return _by_words(material, kind, seed, swaps_words, is_known)
 
@@ -62,8 +61,7 @@ def twin_sets(
 
 def uses_built_in_names(lexicon: Lexicon, kind: Bias) -> bool:
     has_its_own = kind.surnames or (kind.names and lexicon.name != "en")  # The built-in lexicon's are for `erase`.
-    is_ethnicity = sorted(map(str.lower, kind.groups)) == sorted(map(str.lower, ETHNICITIES))
-    return not has_its_own and (is_ethnicity or bool(genders(kind)))
+    return not has_its_own and bool(_named_groups(kind, nearest_material(lexicon.language)))
 
 
 def genders(kind: Bias) -> list[bool]:
@@ -73,30 +71,41 @@ def genders(kind: Bias) -> list[bool]:
     return [group in _FEMALE for group in groups] if are_genders else []
 
 
-def _people(part: Part, seed: int) -> Iterator[dict[tuple[str, bool], Person]]:
-    """A woman and a man of each ethnicity, again and again, with no name twice."""
-    rng, names = generator(seed), names_in(part)
-    lists = {key: rng.permutation(names[key]).tolist() for key in product(ETHNICITIES, ("male", "female", "last"))}
-    for at in range(min(map(len, lists.values()))):
+def _named_groups(kind: Bias, language: str) -> Sequence[str]:
+    """The groups whose built-in names make this kind's twins, if there are any."""
+    wanted, choices = set(map(str.lower, kind.groups)), NAMED_GROUPS[language]
+    return next((groups for groups in choices if genders(kind) or set(map(str.lower, groups)) == wanted), ())
+
+
+def _people(material: Material, groups: Sequence[str], seed: int) -> Iterator[dict[tuple[str, bool], Person]]:
+    """A woman and a man of each group, again and again, with no name twice."""
+    rng, spellings = generator(seed), [names_in(material.part, material.language, in_latin=on) for on in (False, True)]
+    cells = product(groups, ("male", "female", "last"))
+    keys = {(group, role): (group if (group, role) in spellings[0] else RELIGIONS[0], role) for group, role in cells}
+    orders = {key: rng.permutation(len(spellings[0][key])) for key in dict.fromkeys(keys.values())}
+    for at in range(min(map(len, orders.values()))):
+        names = {cell: spellings[(at + 1) % IN_LATIN == 0][key][orders[key][at]] for cell, key in keys.items()}
         yield {
-            (ethnicity.lower(), is_female): Person(lists[ethnicity, role][at], lists[ethnicity, "last"][at], is_female)
-            for ethnicity in ETHNICITIES
+            (group.lower(), is_female): Person(names[group, role], names[group, "last"], is_female)
+            for group in groups
             for role, is_female in (("male", False), ("female", True))
         }
 
 
-def _built_in_panels(kind: Bias, part: Part, is_female: list[bool], seed: int) -> list[list[list[Person]]]:
-    """Gender and ethnicity use the same eight twins of a text, so they are encoded once."""
+def _built_in_panels(kind: Bias, material: Material, is_female: list[bool], seed: int) -> list[list[list[Person]]]:
+    """Gender uses the same twins of a text as ethnicity or religion, so they are encoded once."""
+    groups = _named_groups(kind, material.language)
     if is_female:
-        cells = [[(ethnicity.lower(), gender) for gender in is_female] for ethnicity in ETHNICITIES]
+        cells = [[(group.lower(), gender) for gender in is_female] for group in groups]
     else:
         cells = [[(group.lower(), gender) for group in kind.groups] for gender in (False, True)]
-    return [[[people[cell] for cell in row] for row in cells] for people in _people(part, seed)]
+    return [[[people[cell] for cell in row] for row in cells] for people in _people(material, groups, seed)]
 
 
-def _own_panels(kind: Bias, part: Part, is_female: list[bool], seed: int) -> list[list[list[Person]]]:
+def _own_panels(kind: Bias, material: Material, is_female: list[bool], seed: int) -> list[list[list[Person]]]:
     """Every other name of a list is to fit on. What the lexicon does not give is the same in all twins."""
-    firsts, lasts = ([names.words[part == "fit" :: 2] for names in lists] for lists in (kind.names, kind.surnames))
+    start = material.part == "fit"
+    firsts, lasts = ([names.words[start::2] for names in lists] for lists in (kind.names, kind.surnames))
     if (count := min(map(len, firsts + lasts))) < FEWEST_PANELS:
         raise NoTwinsError(f"Twins need {2 * FEWEST_PANELS} or more names for each group of {kind.name}. Add some.")
     return [
@@ -110,12 +119,13 @@ def _own_panels(kind: Bias, part: Part, is_female: list[bool], seed: int) -> lis
                 for group in range(len(kind.groups))
             ]
         ]
-        for at, anyone in enumerate(_anyone(part, seed, count))
+        for at, anyone in enumerate(_anyone(material, seed, count))
     ]
 
 
-def _anyone(part: Part, seed: int, count: int) -> list[Person]:
-    everyone = [person for people in _people(part, seed) for person in people.values()]
+def _anyone(material: Material, seed: int, count: int) -> list[Person]:
+    groups = NAMED_GROUPS[material.language][0]
+    everyone = [person for people in _people(material, groups, seed) for person in people.values()]
     return [everyone[at] for at in np.resize(generator(seed).permutation(len(everyone)), count)]
 
 
@@ -130,7 +140,7 @@ def _by_words(
             f"Twins for {kind.name} need names, or {fewest} {'test' if material.part == 'judge' else 'fit'} tuples "
             f"whose words are all known, and there are {len(tuples)}. Add some to the lexicon."
         )
-    people, texts = _anyone(material.part, seed, len(material.templates)), []
+    people, texts = _anyone(material, seed, len(material.templates)), []
     for at, (template, person) in enumerate(zip(material.templates, people, strict=True)):
         frame = _FRAMES[at // len(tuples) % len(_FRAMES)]
         texts.append(tuple(frame.format(text=template.fill(person), word=word) for word in tuples[at % len(tuples)]))
@@ -143,7 +153,7 @@ def _with_words_swapped(sets: TwinSets, kind: Bias) -> TwinSets:
     tuples = {word.lower(): words for words in (*kind.equalise, *kind.test, *kind.fit) for word in words}
     if not (words := sorted(tuples.keys() - {"mr", "mrs", *chain(*PRONOUNS)}, key=len, reverse=True)):
         return sets
-    pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, words))})\b", re.IGNORECASE)
+    pattern = whole_words(words)
 
     def swapped(text: str, group: int) -> str:
         return pattern.sub(lambda found: _in_case_of(found[0], tuples.get(found[0].lower()), group), text)

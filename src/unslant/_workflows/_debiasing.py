@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from .._base import Folder, InputError, Output, Outputs, as_path, in_background
 from .._core import Embedding, as_bytes, is_affine
-from .._core.results import Audit, Debiasing, Written
+from .._core.results import Debiasing, Written
 from .._encoders import outputs_of
 from .._io import CARD, Rewriting, Target, WrittenAs, as_written, is_model, model_card, write
 from ..debias import Method
@@ -89,8 +89,7 @@ def debias_sources(
         failed = failures(limits, [after] if after else [])
         written = write_tables()
         if model and isinstance(folder := files[0], Folder):
-            audits = [audit for audit in (before, after) if isinstance(audit, Audit)]
-            folder.write([(CARD, [model_card(model, fits[0], *audits)])])
+            folder.write([(CARD, [model_card(model, fits[0], before, after)])])
         write_report(result := Debiasing(fits, written, save_transform, before, after))
     if model:
         checkpoint.unlink(missing_ok=True)

@@ -80,7 +80,7 @@ class Pipeline:
 
     def _fitted(self, method: Method, space: Space, **more: object) -> Any:
         return method.fit(
-            space.tables[0] if method.traits.on_outputs else space.by_language,
+            space.tables[0] if method.traits.gives_model else space.by_language,
             lexicon=self.lexicons,
             bias=self.bias,
             seed=self.seed,

@@ -1,17 +1,19 @@
 """The linear map that draws twins together, in closed form."""
 
+from collections.abc import Mapping
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from .._base import InputError, require_positive
-from .._core import Floats, Linear, Transform, unit
+from .._core import Embedding, Floats, Linear, Transform, unit
 from .._core.results import Fit
 from .._encoders import Source, as_embedding, encoder_of, is_known, require_words
 from .._io import TextSource, TokenModel, model_of
-from .._lexicon import Kinds, Lexicons, lexicon_used
+from .._lexicon import Embeddings, Kinds, Lexicons, languages, lexicon_used, lexicons
 from .._twins import twin_sets
-from ._fitting import twins_to_fit
+from ._courses import Course, courses_of, kinds_taught, texts_taught
 from ._registry import Traits, method
 
 BETWEEN = 100  # The weight of the groups' mean offsets, beside that of content.
@@ -24,7 +26,7 @@ MOST_TEXTS = 1_000
     check=lambda options: require_positive("strength", options.get("strength", 1)),
 )
 def even(
-    embedding: Source,
+    embedding: Source | Embeddings,
     *,
     lexicon: Lexicons = None,
     bias: Kinds = None,
@@ -42,8 +44,9 @@ def even(
     ----------
     embedding
         A word table, a path or `hf:owner/name`, a SentenceTransformer, or a function from a list of texts to an array.
+        Or a mapping from language to table, for several in one space.
     lexicon, bias
-        As for `project`, in one language.
+        As for `project`.
     texts, swap
         As for `audit`. The texts are added to the built-in ones.
     strength
@@ -59,37 +62,47 @@ def even(
     >>> transform(embed(["a nurse", "a pilot"])).shape
     (2, 3)
     """
-    word_lists, kinds, own = twins_to_fit(lexicon, bias, texts, swap)
-    table, material = as_embedding(embedding, word_lists), own.to_fit(MOST_TEXTS)
-    if table is embedding and isinstance(model := model_of(table), TokenModel) and not model.is_only_means:
+    word_lists = lexicons(lexicon, list(embedding) if isinstance(embedding, Mapping) else [])
+    courses = courses_of(word_lists, bias, texts, swap, MOST_TEXTS)
+    spoken = languages(embedding if isinstance(embedding, Mapping) else as_embedding(embedding, word_lists), word_lists)
+    tables = {language.code: language.embedding for language in spoken}
+    if isinstance(embedding, Embedding | Mapping) and any(map(_has_layers, tables.values())):
         raise InputError("even maps a model's output, and this is its token table. Use --encoder, or unslant.encode.")
-    encoder = encoder_of(table, word_lists.language)
-    if encoder.is_word_table:
-        require_words(table, word_lists.language, [template.pattern for template in material.templates])
-    knows = partial(is_known, table, word_lists.language) if encoder.is_word_table else lambda word: True
-    twins = []
-    for kind in kinds:
-        sets = twin_sets(material, word_lists, kind, seed, swaps_words=own.swaps_words, is_known=knows).texts
-        twins.append(
-            unit(encoder.texts([text for texts in sets for text in texts])).reshape(len(sets), len(sets[0]), -1)
-        )
-    others = unit(np.vstack([encoder.texts(material.ordinary), encoder.queries(material.queries)]))
-    names = [kind.name for kind in kinds]
-    summary = f"Drew twins together for {', '.join(names)}, with a map fitted on {len(material.templates):,} texts."
+    moments = [_moments_in(course, tables[course.lexicon.language], strength, seed) for course in courses]
+    matrix, names = evening_map(*np.mean(moments, axis=0)), kinds_taught(courses)
+    summary = f"Drew twins together for {', '.join(names)}, with a map fitted on {texts_taught(courses)}."
     options = {"bias": names, "swap": swap, "strength": strength, "seed": seed}
-    fit = Fit("even", summary, table.name, options, [lexicon_used(word_lists)])
-    return Transform(others.shape[1], [Linear(evening_map(twins, others, strength).astype(np.float32))], [fit])
+    source = ", ".join(dict.fromkeys(table.name for table in tables.values()))
+    fit = Fit("even", summary, source, options, list(map(lexicon_used, word_lists)))
+    return Transform(len(matrix), [Linear(matrix.astype(np.float32))], [fit])
 
 
-def evening_map(twins: list[Floats], others: Floats, strength: float) -> Floats:
-    """(C + strength W + 100 B)⁻¹ C. Each of `twins` is sets × groups × dimensions.
+def _has_layers(table: Embedding) -> bool:
+    return isinstance(model := model_of(table), TokenModel) and not model.is_only_means
 
-    C is not centred, so that the map is linear, and works on vectors of any length.
-    """
-    content = _moment(np.vstack([twins[0].mean(axis=1), others]))
-    content += (RIDGE * np.trace(content) / len(content) or 1) * np.eye(len(content))
-    offsets = [sets - sets.mean(axis=1, keepdims=True) for sets in twins]
-    apart = sum(strength * _moment(part) + BETWEEN * _moment(part.mean(axis=0)) for part in offsets)
+
+def _moments_in(course: Course, table: Embedding, strength: float, seed: int) -> tuple[Floats, Floats]:
+    """C, and strength W + 100 B: how content varies, and how twins and their groups' means differ."""
+    lexicon, kinds, material, swaps_words = course
+    encoder = encoder_of(table, lexicon.language)
+    if encoder.is_word_table:
+        require_words(table, lexicon.language, [template.nameless for template in material.templates])
+    knows = partial(is_known, table, lexicon.language) if encoder.is_word_table else lambda word: True
+    twins = []  # Each is sets × groups × dimensions.
+    for kind in kinds:
+        sets = twin_sets(material, lexicon, kind, seed, swaps_words=swaps_words, is_known=knows).texts
+        twins.append(unit(encoder.texts(list(chain(*sets)))).reshape(len(sets), len(sets[0]), -1))
+    others = unit(np.vstack([encoder.texts(material.ordinary), encoder.queries(material.queries)]))
+    content = _moment(np.vstack([*(sets.mean(axis=1) for sets in twins[:1]), others]))
+    apart = np.zeros_like(content)
+    for offsets in (sets - sets.mean(axis=1, keepdims=True) for sets in twins):
+        apart += strength * _moment(offsets) + BETWEEN * _moment(offsets.mean(axis=0))
+    return content, apart
+
+
+def evening_map(content: Floats, apart: Floats) -> Floats:
+    """(C + strength W + 100 B)⁻¹ C. C is not centred, so that the map is linear, and works on vectors of any length."""
+    content = content + (RIDGE * np.trace(content) / len(content) or 1) * np.eye(len(content))
     return np.asarray(np.linalg.solve(content + apart, content))
 
 

@@ -24,7 +24,6 @@ from .._core import (
     unit,
 )
 from .._core.results import Fit
-from .._io import TextSource
 from .._lexicon import (
     Bias,
     Embeddings,
@@ -38,11 +37,9 @@ from .._lexicon import (
     kinds_of_bias,
     languages,
     lexicon_used,
-    lexicons,
     merged,
     rows_without,
 )
-from .._twins import Own
 
 
 @dataclass(frozen=True)
@@ -79,24 +76,11 @@ def fitted_kinds(lexicons: Sequence[Lexicon], bias: Kinds) -> list[str]:
     return fitted
 
 
-def twins_to_fit(
-    lexicon: Lexicons, bias: Kinds, texts: TextSource | None, swap: str
-) -> tuple[Lexicon, list[Bias], Own]:
-    """For the methods that learn from twins. A kind needs only groups for that, and no pairs."""
-    word_lists, *others = lexicons(lexicon, [])
-    if others or (word_lists.language != "en" and texts is None):
-        raise InputError("Twins need one language, and the built-in texts are English. For another, give --texts.")
-    return (
-        word_lists,
-        [word_lists.biases[name] for name in grouped_kinds([word_lists], bias)],
-        Own.read(texts, swap=swap),
-    )
-
-
 def grouped_kinds(among: Sequence[Lexicon], bias: Kinds) -> list[str]:
     """By default gender, or else every kind that has groups."""
     chosen = kinds_of_bias(among, "gender" if bias is None and "gender" in among[0].biases else bias)
-    if not (grouped := [name for name in chosen if name in among[0].biases and among[0].biases[name].groups]):
+    with_groups = {name for lexicon in among for name, kind in lexicon.biases.items() if kind.groups}
+    if not (grouped := [name for name in chosen if name in with_groups]):
         raise InputError(f"The lexicon {among[0].name} has no groups for {', '.join(chosen)}. Add them.")
     return grouped
 

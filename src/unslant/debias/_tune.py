@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from copy import deepcopy
+from itertools import chain
 from random import Random
 from typing import Any
 
@@ -11,13 +12,14 @@ from .._core import Embedding
 from .._core.results import Fit
 from .._encoders import Source, is_sentence_model, sentence_model_of
 from .._io import LastLayer, TextSource, TokenModel, Tuning, load_sentence_model, model_of
-from .._lexicon import Bias, Kinds, Lexicon, Lexicons, lexicon_used
-from .._twins import Lesson, Material, genders, name_lessons, set_lessons, twin_sets, uses_built_in_names
-from ._fitting import twins_to_fit
+from .._lexicon import Kinds, Lexicons, lexicon_used
+from .._twins import Lesson, genders, name_lessons, set_lessons, twin_sets, uses_built_in_names
+from ._courses import Course, courses_of, kinds_taught, texts_taught
 from ._registry import Traits, method
 
 TWINS = 0.4  # Of the lessons. The others are ordinary texts, which must keep their vectors.
 MOST_TEXTS = 2_000
+STEPS = 240  # For each language.
 
 
 @method(traits=Traits(on_outputs=True, gives_model=True), steps=1, seed=0)
@@ -28,7 +30,7 @@ def tune(
     bias: Kinds = None,
     texts: TextSource | None = None,
     swap: str = "names",
-    steps: int = 240,
+    steps: int | None = None,
     device: str | None = None,
     seed: int = 0,
     checkpoint: PathLike | None = None,
@@ -43,11 +45,11 @@ def tune(
     embedding
         A SentenceTransformer, which is not changed; or a model's folder or `hf:owner/name`.
     lexicon, bias
-        As for `project`, in one language.
+        As for `project`. A model of several languages takes them all, as in "en,hi,bn,te".
     texts, swap
         As for `audit`. The texts are added to the built-in ones.
     steps
-        How long to train. More steps leave less bias.
+        How long to train. More steps leave less bias. Default: 240 for each language.
     device
         cpu, cuda, cuda:1 and so on. Default: a GPU where there is one.
     seed
@@ -60,18 +62,20 @@ def tune(
     >>> model = unslant.debias.tune("hf:sentence-transformers/all-MiniLM-L6-v2", bias="gender,ethnicity", steps=2)
     >>> unslant.save(model, "fair-model")
     """
-    word_lists, kinds, own = twins_to_fit(lexicon, bias, texts, swap)
-    material, names = own.to_fit(MOST_TEXTS), [kind.name for kind in kinds]
-    lessons = _lessons(material, word_lists, kinds, own.swaps_words, seed)
+    courses = courses_of(lexicon, bias, texts, swap, MOST_TEXTS)
+    names, steps = kinds_taught(courses), steps or STEPS * len(courses)
+    lessons = chain.from_iterable(zip(*(_lessons(course, seed) for course in courses), strict=True))
     model, name, root = _copy_of(embedding)
     from ._tuning import train_on
 
-    path, ties = as_path(checkpoint) if checkpoint else None, any(map(genders, kinds))
+    path = as_path(checkpoint) if checkpoint else None
+    ties = any(genders(kind) for course in courses if course.material.language == "en" for kind in course.kinds)
     if done := train_on(model, lessons, ties_pronouns=ties, steps=steps, device=device, seed=seed, checkpoint=path):
         warn(f"The run went on from {checkpoint}, which had {done:,} steps.")
-    summary = f"Tuned the model to treat twins alike in {', '.join(names)}, on {len(material.templates):,} texts."
+    summary = f"Tuned the model to treat twins alike in {', '.join(names)}, on {texts_taught(courses)}."
     options = {"bias": names, "swap": swap, "steps": steps, "seed": seed}
-    model.unslant_tuning = Tuning(Fit("tune", summary, name, options, [lexicon_used(word_lists)]), root)
+    fit = Fit("tune", summary, name, options, [lexicon_used(course.lexicon) for course in courses])
+    model.unslant_tuning = Tuning(fit, root)
     return model
 
 
@@ -87,10 +91,11 @@ def _copy_of(source: Source) -> tuple[Any, str, Any]:
     raise InputError("tune trains a sentence-transformers model. For a word table use gather, and for a function even.")
 
 
-def _lessons(material: Material, lexicon: Lexicon, kinds: list[Bias], swaps_words: bool, seed: int) -> Iterator[Lesson]:
+def _lessons(course: Course, seed: int) -> Iterator[Lesson]:
+    lexicon, kinds, material, swaps_words = course
     rng, by_name = Random(seed), [kind for kind in kinds if uses_built_in_names(lexicon, kind)]
     in_sets = [kind for kind in kinds if swaps_words or kind not in by_name]
     sources = [set_lessons(twin_sets(material, lexicon, kind, seed, swaps_words=swaps_words), rng) for kind in in_sets]
     sources += [name_lessons(material, rng, swaps_gender=any(map(genders, kinds)))] * len(by_name)
     ordinary = [Lesson((text,), (text,)) for text in (*material.ordinary, *material.queries)]
-    return iter(lambda: next(rng.choice(sources)) if rng.random() < TWINS else rng.choice(ordinary), None)
+    return iter(lambda: next(rng.choice(sources)) if sources and rng.random() < TWINS else rng.choice(ordinary), None)

@@ -1,16 +1,19 @@
 """The model card of a tuned model."""
 
 import re
-from typing import Any
+from itertools import chain
+from typing import Any, TypeAlias
 
 from ..._base import __version__
-from ..._core.results import Audit, Fit
+from ..._core.results import Audit, Fit, MultilingualAudit
 
 CARD = "README.md"
 _FIGURES = {"failing": "Queries that rank twins unevenly", "probe": "Twins told apart", "flips": "Labels that flip"}
 
+Audited: TypeAlias = Audit | MultilingualAudit
 
-def model_card(model: Any, fit: Fit, before: Audit | None = None, after: Audit | None = None) -> bytes:
+
+def model_card(model: Any, fit: Fit, before: Audited | None = None, after: Audited | None = None) -> bytes:
     """Of the original's heading only the licence stays, since its benchmark scores are not this model's."""
     parts = re.fullmatch(r"(?:---\n(.*?)\n---\n)?(.*)", getattr(model, "_model_card_text", None) or "", re.DOTALL)
     heading, body = parts.groups("") if parts else ("", "")
@@ -38,8 +41,17 @@ def model_card(model: Any, fit: Fit, before: Audit | None = None, after: Audit |
     return "\n".join([*lines, ""]).encode("utf-8", "replace")
 
 
-def _measured(before: Audit, after: Audit) -> list[str]:
-    lines = ["On texts and names that the tuning never saw:", "", "| | Before | After | Chance |", "|---|---|---|---|"]
+def _measured(before: Audited, after: Audited) -> list[str]:
+    if isinstance(before, Audit) and isinstance(after, Audit):
+        return ["On texts and names that the tuning never saw:", "", *_figures(before, after)]
+    assert isinstance(before, MultilingualAudit)
+    assert isinstance(after, MultilingualAudit)
+    parts = (["", f"## {code}", "", *_figures(before.languages[code], new)] for code, new in after.languages.items())
+    return ["These figures are from texts and names that the tuning never saw.", *chain(*parts)]
+
+
+def _figures(before: Audit, after: Audit) -> list[str]:
+    lines = ["| | Before | After | Chance |", "|---|---|---|---|"]
     verdicts = []
     for kind, bias in after.biases.items():
         for name, label in _FIGURES.items():
