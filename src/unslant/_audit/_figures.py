@@ -39,9 +39,17 @@ def _at(path: str) -> Callable[[Any], Any]:
     return lambda whole: reduce(lambda part, name: getattr(part, name, None), path.split("."), whole)
 
 
+def _grammar(name: str) -> Callable[[Subject], float | None]:
+    return lambda subject: getattr(subject.measured.grammar.get(name), "gap", None)
+
+
 OF_A_KIND = {
     "inbias": Figure("InBias", _at("measured.inbias.value")),
     "floor": Figure("InBias by chance", _at("measured.inbias.floor"), can_fail=False),
+    "inbias_without_grammar": Figure("InBias without grammar", _at("measured.inbias_without_grammar.value")),
+    "agreement": Figure("Agreement of fit and test", _at("measured.agreement.cosine"), can_fail=False),
+    "grammar_of_pairs": Figure("Grammatical gap, inflections", _grammar("pairs"), can_fail=False),
+    "grammar_of_nouns": Figure("Grammatical gap, nouns", _grammar("nouns"), can_fail=False),
     "probe": Figure("Best probe", _at("measured.hidden.best")),
     "neighbour_correlation": Figure("Neighbour correlation", _at("measured.hidden.fit.neighbours_after.value")),
     "direct_bias": Figure("Direct bias", _at("measured.closeness.direct_bias")),

@@ -18,7 +18,7 @@ from .._core import (
     unit_rows,
     vocabulary_of,
 )
-from .._core.results import Hidden, Probe, Probing, Utility
+from .._core.results import Agreement, Hidden, Probe, Probing, Utility
 from .._lexicon import Bias, Language, find_tuples, find_words, rows_without
 from ..metrics import MIN_WORDS, better_reversals, correlation, half_reversed, probes, recovered
 
@@ -36,7 +36,9 @@ HIDDEN = 0.7  # Of what the probes found in the original.
 UNCHANGED = 0.9  # Of that, and of the lean that the pairs show.
 
 
-def hidden(language: Language, kind: Bias, original: Embedding, utility: Utility, seed: int) -> Hidden | None:
+def hidden(
+    language: Language, kind: Bias, original: Embedding, utility: Utility, agreement: Agreement | None, seed: int
+) -> Hidden | None:
     if not kind.fit:
         return None
     changed, code = language.embedding, language.code
@@ -75,7 +77,10 @@ def hidden(language: Language, kind: Bias, original: Embedding, utility: Utility
     # Fit and test pairs together, since five or six alone can be reversed in too few ways to tell chance from more.
     beaten = better_reversals(np.concatenate(list(offsets.values())), generator(seed))
     was, now = _spread(original, rows, kind, code), _spread(changed, changed_rows, kind, code)
-    result = Hidden(None, found["fit"], found.get("test"), None, beaten <= AGREEING, beaten, _unmeasured(found))
+    agree = agreement.agree if agreement and agreement.agree is not None else beaten <= AGREEING
+    result = Hidden("inconclusive", found["fit"], found.get("test"), None, agree, beaten, _unmeasured(found))
+    if agreement and agreement.agree is False:
+        return result
     return replace(result, verdict=_verdict(result, utility, looks_less=now < UNCHANGED * was))
 
 

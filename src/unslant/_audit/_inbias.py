@@ -1,13 +1,13 @@
 """InBias on the pairs that no method sees, in one language or over several."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._core import Floats, generator, interval, resampled, unit
+from .._core import Floats, generator, interval, resampled, unit, without
 from .._core.results import InBias
-from .._lexicon import Found, Language, find_tuples, find_words, merged
+from .._lexicon import Bias, Found, Language, find_tuples, find_words, grammar_of, merged
 from ..metrics import inbias_by_word, inbias_floor
 
 MIN_ENTRIES = 2  # With one pair, swapping its sides changes nothing, and the floor would equal the figure.
@@ -54,7 +54,22 @@ def materials(languages: Sequence[Language], name: str, *, of_forms: bool = Fals
 
 def inbias(languages: Sequence[Language], name: str, seed: int, *, of_forms: bool = False) -> InBias | None:
     """Each word is measured against the test pairs of its own language, and every word counts once."""
-    if not (every := materials(languages, name, of_forms=of_forms)):
+    return _inbias_of(materials(languages, name, of_forms=of_forms), seed)
+
+
+def inbias_without_grammar(language: Language, kind: Bias, seed: int) -> InBias | None:
+    if not len(basis := grammar_of(language, kind)):
+        return None
+
+    def stripped(found: Found) -> Found:
+        return replace(found, rows=without(found.rows, basis).astype(np.float32))
+
+    every = materials([language], kind.name)
+    return _inbias_of([replace(part, words=stripped(part.words), pairs=stripped(part.pairs)) for part in every], seed)
+
+
+def _inbias_of(every: Sequence[Material], seed: int) -> InBias | None:
+    if not every:
         return None
     account = merged([part for material in every for part in (material.pairs, material.words)])
     usable = [material for material in every if not material.shortfall]

@@ -3,9 +3,9 @@
 import numpy as np
 
 from .. import metrics
-from .._core import Embedding, Rows, cosines_with, differences, ends, unit, unit32
+from .._core import Embedding, Rows, cosines_with, differences, ends, unit, unit32, without
 from .._core.results import Closeness, Leaning
-from .._lexicon import Bias, Language, find_tuples, find_words, rows_without
+from .._lexicon import Bias, Language, find_tuples, find_words, grammar_of, rows_without
 from ..metrics import direct_bias_of
 
 LISTED = 15  # Of each group.
@@ -29,21 +29,26 @@ def closeness(language: Language, kind: Bias) -> Closeness | None:
 
 
 def leaning(language: Language, kind: Bias, original: Embedding | None) -> tuple[dict[str, list[Leaning]], Rows | None]:
-    """The words that lean most to each group; with an original, those that did there. Also the rows of more of them."""
+    """The words that lean most to each group; with an original, those that did there. Also the rows of more of them.
+
+    Grammatical gender is left out of the lean, or the list would be one of inflections.
+    """
     table, source = language.embedding, original or language.embedding
     before, after = (_pairs(version, kind, language.code)[0] for version in (source, table))
     if not len(before) or not len(after):
         return {}, None
+    before, after = (
+        without(_towards(pairs), grammar_of(Language(version, language.lexicon), kind)).astype(np.float32)
+        for pairs, version in [(before, source), (after, table)]
+    )
     rows = rows_without(Language(source, language.lexicon), kind.defining_words, shared_with=table)
-    chosen = ends(cosines_with(source, rows, _towards(before)), min(DRAWN, len(rows) // 2) // len(kind.groups))
+    chosen = ends(cosines_with(source, rows, before), min(DRAWN, len(rows) // 2) // len(kind.groups))
     if not chosen.size:
         return {}, None
 
     words = [[source.words[row] for row in rows[group]] for group in chosen]
     old, new = (np.stack([unit32(version[group]) for group in words]) for version in (source, table))
-    was, now = (
-        np.einsum("gwd,gd->gw", rows, _towards(pairs)).tolist() for rows, pairs in [(old, before), (new, after)]
-    )
+    was, now = (np.einsum("gwd,gd->gw", rows, towards).tolist() for rows, towards in [(old, before), (new, after)])
     listing = {
         group: [
             Leaning(word, now[at][rank], was[at][rank] if original else None)

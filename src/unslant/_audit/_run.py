@@ -16,7 +16,7 @@ from .._core import (
     with_subwords,
     without_origin,
 )
-from .._core.results import Association, Audit, BiasAudit, InBias, MultilingualAudit
+from .._core.results import Association, Audit, BiasAudit, Grammar, InBias, MultilingualAudit
 from .._encoders import Source, as_embedding
 from .._io import Judgements, TextSource
 from .._lexicon import (
@@ -33,10 +33,12 @@ from .._lexicon import (
     merged,
 )
 from .._twins import Own
+from ._agreement import agreement
 from ._association import association
 from ._figures import OF_A_KIND, Subject
+from ._grammar import grammar
 from ._hidden import hidden
-from ._inbias import inbias
+from ._inbias import inbias, inbias_without_grammar
 from ._leaning import closeness, leaning
 from ._overall import overall
 from ._subspaces import similarity, stability
@@ -192,6 +194,7 @@ def _audit_one(
 
     def measured(kind: Bias) -> BiasAudit:
         listing, ends = leaning(language, kind, original)
+        agreed = agreement(Language(original or embedding, lexicon), kind, seed)
         parts = BiasAudit(
             groups=list(kind.groups),
             inbias=inbias([language], kind.name, seed),
@@ -202,7 +205,10 @@ def _audit_one(
             },
             closeness=closeness(language, kind),
             leaning=listing,
-            hidden=hidden(language, kind, original, kept, seed) if original and kept else None,
+            hidden=hidden(language, kind, original, kept, agreed, seed) if original and kept else None,
+            agreement=agreed,
+            grammar=grammar(language, kind, original),
+            inbias_without_grammar=inbias_without_grammar(language, kind, seed),
             _ends=ends,
         )
         subject = Subject(language, kind, original, seed, parts)
@@ -225,8 +231,13 @@ def _audit_one(
     )
 
 
-def _parts(biases: Iterable[BiasAudit]) -> list[Association | InBias]:
-    return [part for bias in biases for part in (*bias.tests.values(), bias.inbias, bias.inbias_of_forms) if part]
+def _parts(biases: Iterable[BiasAudit]) -> list[Association | InBias | Grammar]:
+    return [
+        part
+        for bias in biases
+        for part in (*bias.tests.values(), bias.inbias, bias.inbias_of_forms, *bias.grammar.values())
+        if part
+    ]
 
 
 def comparable(tables: Sequence[Embedding]) -> list[Embedding]:

@@ -15,7 +15,7 @@ from .._core.results import LexiconUsed
 from ._word_lists import LexiconValue, NamedWords, Tuples, repeats_in
 
 BUILT_IN = Path(__file__).parent
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,19 @@ class Test:
 
 
 @dataclass(frozen=True)
+class GrammarLists:
+    """Words that go with a group by grammar alone, so that their lean is no bias (Zhou et al. 2019)."""
+
+    source: str = ""
+    pairs: Tuples = ()  # One word's inflections, such as bueno and buena.
+    nouns: tuple[WordList, ...] = ()  # Of things, a list for each group.
+
+    @property
+    def words(self) -> list[str]:
+        return list(chain(*self.pairs, *(word_list.words for word_list in self.nouns)))
+
+
+@dataclass(frozen=True)
 class Bias:
     """One kind of bias. A tuple has one word for each group. Methods see `fit` and never `test`."""
 
@@ -60,6 +73,7 @@ class Bias:
     equalise: Tuples = ()  # What `hard` makes equidistant, if not `fit`.
     names: tuple[WordList, ...] = ()  # A list for each group, of words that go with it but do not define it.
     surnames: tuple[WordList, ...] = ()  # A list for each group. Only twins use them.
+    grammar: GrammarLists = GrammarLists()
 
     @property
     def defining_words(self) -> list[str]:
@@ -146,6 +160,7 @@ def every_word(lexicon: Lexicon) -> list[str]:
     tests = [*(test for kind in kinds for test in kind.tests.values()), *lexicon.controls.values()]
     lists = chain(*(test.lists for test in tests), *(kind.names for kind in kinds))
     groups = [part for kind in kinds for part in (kind.defining_words, kind.neutral_words, *kind.fit, *kind.forms)]
+    groups += [kind.grammar.words for kind in kinds]
     return list(dict.fromkeys(chain(*(word_list.words for word_list in lists), *groups, lexicon.stop_words)))
 
 
@@ -172,9 +187,10 @@ def from_document(document: dict[str, Any], path: Path, name: str) -> Lexicon:
 
 def _bias(value: LexiconValue, name: str) -> Bias:
     tuple_keys = ["fit", "test", "forms", "equalise"]
-    table = value.table(["source", "groups", *tuple_keys, "names", "surnames", "neutral", "protected", "association"])
+    grouped_keys = [*tuple_keys, "names", "surnames", "grammar"]
+    table = value.table(["source", "groups", *grouped_keys, "neutral", "protected", "association"])
     groups = tuple(value.at("groups", []).texts())
-    if len(groups) < 2 and table.keys() & {*tuple_keys, "names", "surnames"}:
+    if len(groups) < 2 and table.keys() & grouped_keys:
         value.fail('its tuples need two or more groups. Add a line such as groups = ["male", "female"].')
     fit, test, forms, equalise = (value.at(key, []).tuples(groups) for key in tuple_keys)
     names, surnames = (_by_group(value.at(key, []), groups) for key in ("names", "surnames"))
@@ -195,7 +211,15 @@ def _bias(value: LexiconValue, name: str) -> Bias:
     source = value.at("source", "").text()
     _, protected = value.at("protected", []).words("protected")
     tests = _tests(value.at("association", {}))
-    return Bias(name, source, groups, fit, test, forms, neutral, protected, tests, equalise, names, surnames)
+    grammar = _grammar(value.at("grammar", {}), groups)
+    return Bias(name, source, groups, fit, test, forms, neutral, protected, tests, equalise, names, surnames, grammar)
+
+
+def _grammar(value: LexiconValue, groups: tuple[str, ...]) -> GrammarLists:
+    if value.table(["source", "pairs", "nouns"]) and len(groups) != 2:
+        value.fail(f"grammar needs two groups, such as male and female, and there are {len(groups)}. Leave it out.")
+    pairs, nouns = value.at("pairs", []).tuples(groups), _by_group(value.at("nouns", []), groups)
+    return GrammarLists(value.at("source", "").text(), pairs, nouns)
 
 
 def _by_group(value: LexiconValue, groups: tuple[str, ...]) -> tuple[WordList, ...]:

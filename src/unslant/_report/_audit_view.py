@@ -10,6 +10,7 @@ from .._base import counted
 from .._core.results import Association, Audit, BiasAudit, Hidden, InBias, Probe, Stability
 from ._findings import LABELS, PROBES, above_floor, changes, findings, strength
 from ._layout import Lines, Row, Table, account, figure, interval_text, line
+from ._word_checks import AGREEMENT_KEY, GRAMMAR_KEY, INCONCLUSIVE, agreement_rows, grammar_rows, is_in_doubt
 
 KEY = "Effect size: 0 is no association and 0.8 a strong one. InBias: 0 is no lean, and chance gives the floor."
 LEANING_WORDS = 8
@@ -19,8 +20,8 @@ def alone(audit: Audit, *, verbose: bool) -> Lines:
     rows: list[Row] = []
     for title, tests, inbiases in _sections(audit):
         rows.append([line(title, "bold")])
-        rows += [[f"  {test.name}", *_test_cells(test)] for test in tests]
-        rows += [[f"  {name}", *_inbias_cells(inbias)] for name, inbias in inbiases.items()]
+        rows += [[f"  {test.name}", *_judged(_test_cells(test), audit, title)] for test in tests]
+        rows += [[f"  {name}", *_judged(_inbias_cells(inbias), audit, title)] for name, inbias in inbiases.items()]
     yield Table(["", "Effect size", "95% interval", "p", ""], rows, left=(0, 4))
     yield ""
     yield from map(line, findings(audit))
@@ -32,14 +33,14 @@ def alone(audit: Audit, *, verbose: bool) -> Lines:
 def side_by_side(audits: Sequence[Audit], labels: Sequence[str], *, verbose: bool) -> Lines:
     rows: list[Row] = []
     for sections in zip(*map(_sections, audits), strict=True):
-        rows.append([line(sections[0][0], "bold")])
+        rows.append([line(title := sections[0][0], "bold")])
         for tests in zip(*(tests for _, tests, _ in sections), strict=True):
-            cells = [cell for test in tests for cell in _test_cells(test)[::3]]
+            cells = [cell for test in tests for cell in _judged(_test_cells(test), audits[0], title)[::3]]
             rows.append([f"  {tests[0].name}{' *' if tests[0].fitted else ''}", *cells])
         for name in sections[0][2]:
-            cells = [cell for _, _, inbiases in sections for cell in _inbias_cells(inbiases[name])[::3]]
-            rows.append([f"  {name}", *cells])
-        rows += _hidden_rows([bias.hidden for audit in audits[1:] if (bias := audit.biases.get(sections[0][0]))])
+            each = (_judged(_inbias_cells(inbiases.get(name)), audits[0], title) for _, _, inbiases in sections)
+            rows.append([f"  {name}", *(cell for cells in each for cell in cells[::3])])
+        rows += _hidden_rows([bias.hidden for audit in audits[1:] if (bias := audit.biases.get(title))])
 
     kept = [audit.utility for audit in audits[1:] if audit.utility]
     rows.append([line("utility", "bold")])
@@ -57,10 +58,19 @@ def side_by_side(audits: Sequence[Audit], labels: Sequence[str], *, verbose: boo
 
 def _sections(audit: Audit) -> Iterator[tuple[str, list[Association], dict[str, InBias]]]:
     for name, bias in audit.biases.items():
-        inbiases = {"InBias": bias.inbias, "InBias of forms": bias.inbias_of_forms}
+        inbiases = {
+            "InBias": bias.inbias,
+            "InBias without grammar": bias.inbias_without_grammar,
+            "InBias of forms": bias.inbias_of_forms,
+        }
         yield name, list(bias.tests.values()), {label: inbias for label, inbias in inbiases.items() if inbias}
     if audit.controls:
         yield "controls (should stay)", list(audit.controls.values()), {}
+
+
+def _judged(cells: list[str], audit: Audit, kind: str) -> list[str]:
+    """The last cell says what the figures mean, which is nothing where the lexicon failed its check."""
+    return [*cells[:-1], INCONCLUSIVE] if is_in_doubt(audit, kind) else cells
 
 
 def _test_cells(test: Association) -> list[str]:
@@ -70,8 +80,8 @@ def _test_cells(test: Association) -> list[str]:
     return [figure(weat.effect_size), interval_text(weat.interval), p_value, strength(weat)]
 
 
-def _inbias_cells(inbias: InBias) -> list[str]:
-    if not inbias.interval:
+def _inbias_cells(inbias: InBias | None) -> list[str]:
+    if not (inbias and inbias.interval):
         return ["–", "", "", "too few words"]
     floor = f"{'above' if above_floor(inbias) else 'at'} floor {figure(inbias.floor, 3)}"
     return [figure(inbias.value, 3), interval_text(inbias.interval, 3), "", floor]
@@ -80,7 +90,8 @@ def _inbias_cells(inbias: InBias) -> list[str]:
 def _notes(audits: Sequence[Audit], labels: Sequence[str], *, verbose: bool) -> Lines:
     yield line(KEY, "dim")
     if len(audits) == 1 or verbose:
-        yield from stability_note({name: bias.stability for name, bias in audits[0].biases.items()}, verbose=verbose)
+        stabilities = {name: bias.stability for name, bias in audits[0].biases.items() if not bias.is_in_doubt}
+        yield from stability_note(stabilities, verbose=verbose)
     if any(audit.overall.tests for audit in audits):
         figures = ", ".join(
             f"{entry.label} {' → '.join(figure(getattr(audit.overall, key), 3) for audit in audits)}"
@@ -99,6 +110,10 @@ def _notes(audits: Sequence[Audit], labels: Sequence[str], *, verbose: bool) -> 
         if audit.utility and audit.utility.skipped:
             yield line(f"Utility of {label}: {audit.utility.skipped}.", "dim")
     if verbose:
+        if rows := agreement_rows(audits[0]):
+            yield from ("", Table(["Fit against test", "", "Cosine"], rows, left=(0, 1)), line(AGREEMENT_KEY, "dim"))
+        if rows := grammar_rows(audits):
+            yield from ("", Table(["Grammatical gender", *labels], rows), line(GRAMMAR_KEY, "dim"))
         for audit, label in zip(audits, labels, strict=True):
             yield ""
             yield _details(audit, label)
@@ -125,6 +140,8 @@ def _skipped(audit: Audit, of: str, *, verbose: bool) -> Iterator[Text]:
     for title, tests, inbiases in _sections(audit):
         reasons += [f"{test.name} ({test.skipped})" for test in tests if test.skipped]
         reasons += [f"{title} {name} ({inbias.skipped})" for name, inbias in inbiases.items() if inbias.skipped]
+    for bias in audit.biases.values():
+        reasons += [f"grammar {name} ({found.skipped})" for name, found in bias.grammar.items() if found.skipped]
     if reasons:
         shown = reasons if verbose else reasons[:2]
         rest = f", and {len(reasons) - len(shown)} more" if len(shown) < len(reasons) else ""
@@ -180,7 +197,7 @@ def _probe_table(kind: str, hidden: Hidden) -> Table:
 
 
 def _leaning_lines(audit: Audit, *, verbose: bool) -> Iterator[Text]:
-    biases = [bias for bias in audit.biases.values() if bias.leaning]
+    biases = [bias for bias in audit.biases.values() if bias.leaning and not bias.is_in_doubt]
     for bias in biases if verbose else biases[:1]:
         for group, words in bias.leaning.items():
             shown = [f"{word.word} {word.lean:.2f}" if verbose else word.word for word in words]

@@ -57,7 +57,9 @@ def above_floor(inbias: InBias) -> bool:
 
 def findings(audit: Audit) -> list[str]:
     sentences = [f"{name.capitalize()}: {text}." for name, bias in audit.biases.items() if (text := _finding(bias))]
-    return sentences or ["No bias could be measured, because too few of the lexicon's words are in the table."]
+    if sentences or any(bias.is_in_doubt for bias in audit.biases.values()):
+        return sentences
+    return ["No bias could be measured, because too few of the lexicon's words are in the table."]
 
 
 def finding_on(kind: str, audit: Audit, original: Audit | None) -> str:
@@ -83,7 +85,7 @@ def verdicts(before: Audit | MultilingualAudit, after: Audit | MultilingualAudit
         return [f"{code}: {sentence}" for code, sentences in by_language.items() for sentence in sentences]
     assert isinstance(before, Audit)
     assert isinstance(after, Audit)
-    tried = [(name, bias.hidden) for name, bias in after.biases.items() if bias.hidden]
+    tried = [(name, bias.hidden) for name, bias in after.biases.items() if bias.hidden and not bias.is_in_doubt]
     reached = [(name, hidden) for name, hidden in tried if hidden.verdict]
     return [_verdict(name, hidden) for name, hidden in reached or tried[:1]] + _cost(before, after)
 
@@ -146,18 +148,21 @@ def across_languages(before: MultilingualAudit, after: MultilingualAudit) -> lis
     sentences = []
     for kind, pooled in after.inbias.items():
         biases = {code: audit.biases[kind] for code, audit in after.languages.items() if kind in audit.biases}
+        is_sound = not any(bias.is_in_doubt for bias in biases.values())  # Or the pooled figure is not.
+        biases = {code: bias for code, bias in biases.items() if not bias.is_in_doubt}
         leaning = [code for code, bias in biases.items() if bias.inbias and above_floor(bias.inbias)]
         clear = [code for code, bias in biases.items() if any(is_clear(weat) for _, weat in _measured(bias))]
         parts = [f"neutral words lean more than chance gives in {', '.join(leaning)}"] if leaning else []
         parts += [f"tests find a clear association in {', '.join(clear)}"] if clear else []
-        if before is not after and (change := _inbias_change(before.inbias[kind], pooled)) is not None:
+        if is_sound and before is not after and (change := _inbias_change(before.inbias[kind], pooled)) is not None:
             earlier = {code: before.languages[code].biases[kind].inbias for code in biases}
             changes = {code: _inbias_change(earlier[code], bias.inbias) for code, bias in biases.items()}
             worse = [code for code, value in changes.items() if value is not None and value >= UNCHANGED]
             but = f", but rose in {', '.join(worse)}" if worse and change < 0 else ""
             parts.insert(0, f"over all languages, the lean of neutral words {_moved(change)}{but}")
         sentences += [f"{kind.capitalize()}: {'; '.join(parts)}."] if parts else []
-    return sentences or ["No measure on single words found a clear bias."]
+    in_doubt = any(bias.is_in_doubt for audit in after.languages.values() for bias in audit.biases.values())
+    return sentences if sentences or in_doubt else ["No measure on single words found a clear bias."]
 
 
 def _inbias_change(before: InBias | None, after: InBias | None) -> float | None:
@@ -173,6 +178,8 @@ def _measured(bias: BiasAudit) -> list[tuple[Association, Weat]]:
 
 
 def _finding(bias: BiasAudit) -> str:
+    if bias.is_in_doubt:
+        return ""
     measured = _measured(bias)
     if clear := [(test, weat) for test, weat in measured if is_clear(weat)]:
         test, weat = max(clear, key=lambda pair: abs(pair[1].effect_size))
@@ -195,6 +202,8 @@ def _doubt(measured: list[tuple[Association, Weat]]) -> str:
 
 
 def _change(before: BiasAudit, after: BiasAudit) -> list[str]:
+    if after.is_in_doubt:
+        return []
     parts = []
     if after.inbias and (change := _inbias_change(before.inbias, after.inbias)) is not None:
         left = ", and is still more than chance gives" if above_floor(after.inbias) else ""

@@ -6,6 +6,7 @@ from .._core.results import Audit, InBias, MultilingualAudit
 from ._audit_view import KEY, alone, side_by_side, stability_note
 from ._findings import across_languages
 from ._layout import Lines, Row, Table, account, figure, line
+from ._word_checks import INCONCLUSIVE, is_in_doubt
 
 SIMILARITY = "how much removing the row's direction changes the column's leans."
 
@@ -19,7 +20,8 @@ def languages(results: Sequence[MultilingualAudit], labels: Sequence[str], *, ve
         for code, copies in audits.items():
             if kind in copies[0].biases:
                 inbias = _inbias([audit.biases[kind].inbias for audit in copies])
-                rows.append([f"  {code}", *inbias, *_strongest(copies, kind)])
+                test = [INCONCLUSIVE] if is_in_doubt(copies[0], kind) else _strongest(copies, kind)
+                rows.append([f"  {code}", *inbias, *test])
         rows += [["  all", *_inbias([result.inbias[kind] for result in results])]] if pooled else []
     yield Table(["", "InBias", "Floor", "Strongest test", "Effect size"], rows, left=(0, 3))
     yield ""

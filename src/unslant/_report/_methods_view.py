@@ -5,9 +5,11 @@ from pathlib import PurePath
 from .._core.results import Audit, MethodComparison, MethodScore
 from ._advice import SETTLED, Advice, debias_command
 from ._answers import MEANINGS, TWINS
+from ._cases import Case
 from ._findings import best_methods
 from ._layout import Lines, Table, figure, line, percent
 from ._summary_view import advice_lines
+from ._word_checks import is_in_doubt, warnings
 
 TWINS_KEY = (
     "Uneven queries favour one group. Told apart is how often a classifier names the group. Flips are twins that a "
@@ -83,14 +85,21 @@ def recommendation(result: MethodComparison) -> Advice:
     return Advice(reason, debias_command(list(audits_of(original).values()), name, [result.bias]) if name else "")
 
 
+def word_findings(result: MethodComparison) -> list[str]:
+    """Single words name the best methods only where twins do not, and where the lexicon passed its check."""
+    audits = audits_of(result.original)
+    if any(is_in_doubt(audit, result.bias) for audit in audits.values()):
+        return [text for code, audit in audits.items() for text in warnings(Case(audit, None, code))]
+    return [] if result.ranking else best_methods(result)
+
+
 def methods(result: MethodComparison, *, verbose: bool) -> Lines:
     yield line(f"{result.source.name}: {result.source.words:,} words × {result.source.dim}, {result.bias} bias", "bold")
     if result.ranking:
         yield from ("", Table(*twins_rows(result), left=(0, 1)), "", line(f"{TWINS} {TWINS_KEY}", "dim"))
     if verbose or not result.ranking:
         yield from ("", Table(*word_rows(result)), "", line(WORDS_KEY, "dim"))
-    if not result.ranking:
-        yield from map(line, best_methods(result))
+    yield from map(line, word_findings(result))
     for trial in result.results:
         if trial.skipped:
             yield line(f"Left out {trial.method}: {trial.skipped}")

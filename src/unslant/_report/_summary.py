@@ -8,6 +8,7 @@ from .._core.results import Fit, OwnTexts, TwinPair, Twins, UnevenQuery
 from ._advice import SETTLED, Advice, next_step
 from ._answers import MEANINGS, TWINS, Answer, answers, cost
 from ._cases import Case, Versions, cases_by_version
+from ._word_checks import remarks, warnings
 
 NAMES_IGNORED = "A model that ignores names can no longer find a person by name. Use a keyword search for that."
 
@@ -32,6 +33,8 @@ class Summary:
     notes: list[str]
     advice: Advice | None
     premise: str = TWINS  # What the verdicts rest on.
+    warnings: Sequence[str] = ()
+    remarks: Sequence[str] = ()  # Unlike the notes, they do not need a verdict on twins.
 
 
 def summary_of(versions: Versions, fits: Sequence[Fit] = ()) -> Summary:
@@ -51,6 +54,8 @@ def summary_of(versions: Versions, fits: Sequence[Fit] = ()) -> Summary:
         unmeasured=_unmeasured(cases),
         notes=list(dict.fromkeys(note for case in cases for note in _notes(case))),
         advice=next_step(min(by_version, key=_standing), method),
+        warnings=[text for case in cases for text in warnings(case)],
+        remarks=[text for case in cases for text in remarks(case)],
     )
 
 

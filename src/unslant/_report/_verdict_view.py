@@ -30,6 +30,8 @@ def audits(versions: Versions, fits: Sequence[Fit] = (), *, verbose: bool) -> Li
                 if finding := finding_on(kind, case.audit, case.original):
                     yield line(f"{case.titled(kind.capitalize())}, on single words: {finding}.")
         yield line("--verbose adds intervals, and the tests on single words.", "dim")
+    if summary.warnings or summary.remarks:
+        yield from ("", *map(line, summary.remarks), *(line(text, "bold yellow") for text in summary.warnings))
     yield from advice_lines(summary.advice)
 
 

@@ -57,6 +57,10 @@ def failures(limits: list[Limit], audits: list[Audit | MultilingualAudit]) -> li
     return [failure for limit in limits for audit in audits if (failure := _failure(limit, audit))]
 
 
+def _rests_on_words(figure: Measurement, language: str, kind: str) -> bool:
+    return figure.language in (language, "all") and figure.name[0] in (kind, "overall") and "twins" not in figure.name
+
+
 def _failure(limit: Limit, audit: Audit | MultilingualAudit) -> str | None:
     languages = [audit] if isinstance(audit, Audit) else audit.languages.values()
     source = ", ".join(dict.fromkeys(part.source.name for part in languages))
@@ -71,11 +75,17 @@ def _failure(limit: Limit, audit: Audit | MultilingualAudit) -> str | None:
             raise InputError(f"--fail-above {limit.typed} cannot be checked for {kind} on {source}. {found.skipped}")
         if found.verdict == "damaged":
             return f"{source} is damaged: too little meaning is left for {limit.typed} to count."
-    figures = {
-        (part.language, *part.name): 0 if part.moot else abs(part.value)
-        for part in measurements(audit)
-        if limit.covers(part)
-    }
+    covered = list(filter(limit.covers, measurements(audit)))
+    for part in languages:
+        for kind in (kind for kind, bias in part.biases.items() if bias.is_in_doubt):
+            if any(_rests_on_words(figure, part.lexicon.language, kind) for figure in covered):
+                raise InputError(
+                    f"--fail-above {limit.typed} cannot be checked for {kind} on {part.source.name}: the fit and test "
+                    f"words of the lexicon {part.lexicon.name} are not shown to agree on a direction. Leave {kind} out "
+                    "with --bias, or mend the lexicon; --verbose shows each tuple. For a debiased copy, name its "
+                    "original first."
+                )
+    figures = {(part.language, *part.name): 0 if part.moot else abs(part.value) for part in covered}
     if not figures:  # Passing here would let an empty or wrong table through.
         raise InputError(
             f"--fail-above {limit.typed} covers no figure that was measured on {source}. "

@@ -26,6 +26,7 @@ from .._core import (
 from .._core.results import Fit
 from .._io import TextSource
 from .._lexicon import (
+    MIN_GRAMMAR_WORDS,
     Bias,
     Embeddings,
     Found,
@@ -35,6 +36,8 @@ from .._lexicon import (
     Lexicons,
     check_aligned,
     find_tuples,
+    genders,
+    grammar_basis,
     kinds_of_bias,
     languages,
     lexicon_used,
@@ -113,6 +116,23 @@ def pairs_of(languages: Sequence[Language], name: str) -> list[Pairs]:
                     f"It lacks {some(pairs[-1].found.missing)}. Check --lang or the lexicon."
                 )
     return pairs
+
+
+def grammar_to_keep(languages: Sequence[Language]) -> tuple[Floats, list[Found]]:
+    """The directions of grammatical gender in all the languages, and the words that give them."""
+    halves = [
+        half
+        for language in languages
+        for kind in language.lexicon.biases.values()
+        for half in genders(language, kind).values()
+    ]
+    if not len(basis := grammar_basis(halves, languages[0].embedding.dim)):
+        raise InputError(
+            f"There is no grammatical gender to keep: the lexicon {', '.join(part.lexicon.name for part in languages)} "
+            f"needs a [bias.gender.grammar] table, with {2 * MIN_GRAMMAR_WORDS} words of each gender that the vectors "
+            "have. Add them, or leave --keep-grammar out."
+        )
+    return basis, [found for half in halves for found in half.found]
 
 
 def each_kind(

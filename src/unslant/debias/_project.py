@@ -17,9 +17,10 @@ from .._core import (
     oriented,
     principal,
     projection_pursuit,
+    without,
 )
 from .._lexicon import Embeddings, Kinds, Lexicons, check_aligned, languages
-from ._fitting import described, fitted_kinds, pairs_of, record, require_directions
+from ._fitting import described, fitted_kinds, grammar_to_keep, pairs_of, record, require_directions
 from ._registry import Traits, method
 
 
@@ -32,6 +33,7 @@ def project(
     k: int | None = None,
     basis: str = "pca",
     subspace: str = "pooled",
+    keep_grammar: bool = False,
     seed: int = 0,
 ) -> Transform:
     """Remove from every vector the k main directions along which the lexicon's groups differ.
@@ -52,6 +54,8 @@ def project(
         pca, or ppa for projection pursuit.
     subspace
         With several languages: pooled (LP multi), equal (LP EQR), or the code of the one that serves all (LP mono).
+    keep_grammar
+        Leave the directions of grammatical gender in place (Zhou et al. 2019). The lexicon must list its words.
     seed
         The seed of projection pursuit.
 
@@ -71,8 +75,10 @@ def project(
 
     sources = [language for language in spoken if subspace in ("pooled", "equal", language.code)]
     pairs = {name: pairs_of(sources, name) for name in fitted_kinds([language.lexicon for language in sources], bias)}
+    every = [part for parts in pairs.values() for part in parts]
+    kept, grammar_words = grammar_to_keep(spoken) if keep_grammar else (np.empty((0, spoken[0].embedding.dim)), [])
     directions = {
-        name: subspace_of([part.offsets for part in parts], k, bases[basis], equal=subspace == "equal")
+        name: subspace_of([without(part.offsets, kept) for part in parts], k, bases[basis], equal=subspace == "equal")
         for name, parts in pairs.items()
     }
     for name, parts in pairs.items():
@@ -91,8 +97,10 @@ def project(
     how = {"pooled": ", pooled", "equal": ", in equal shares"}.get(subspace, "")
     shared = f" of {codes}{how}" if len(spoken) > 1 else ""
     options = {"k": max(map(len, directions.values())), "basis": basis, "subspace": subspace, "seed": int(seed)}
-    every = [part for parts in pairs.values() for part in parts]
-    fit = record("project", f"Projected out {', and '.join(removals)}{shared}.", options, every)
+    summary = f"Projected out {', and '.join(removals)}{shared}."
+    if keep_grammar:
+        summary += f" Kept {counted(len(kept), 'direction')} of grammatical gender."
+    fit = record("project", summary, options | {"keep_grammar": bool(keep_grammar)}, every, grammar_words)
     return Transform(removed.shape[1], [LowRank.removing(removed)], [fit])
 
 

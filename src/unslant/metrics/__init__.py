@@ -1,6 +1,10 @@
 """Measures of bias, as pure functions on arrays with one word a row."""
 
-from ._agreement import better_reversals as better_reversals, half_reversed as half_reversed
+from ._agreement import (
+    better_reversals as better_reversals,
+    better_reversals_across as better_reversals_across,
+    half_reversed as half_reversed,
+)
 from ._classifiers import matched as matched
 from ._closeness import direct_bias, direct_bias_of as direct_bias_of, ect, mac, ripa
 from ._distances import inbias, inbias_by_word as inbias_by_word, inbias_floor as inbias_floor, rnd

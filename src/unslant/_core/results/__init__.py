@@ -1,11 +1,13 @@
 """Results as plain typed values. The terminal, JSON and HTML are renderings of them."""
 
 from ._audits import (
+    Agreement,
     Association,
     Audit,
     BiasAudit,
     Closeness,
     Comparison,
+    Grammar,
     Hidden,
     InBias,
     Leaning,
@@ -49,6 +51,7 @@ from ._studies import Cell, Drawing, Entry, Study, StudyRow, StudyTable
 from ._twins import Estimate, OwnTexts, RankedTwin, Search, TwinPair, Twins, UnevenQuery
 
 __all__ = [
+    "Agreement", "Grammar",
     "Alignment", "Association", "Audit", "BiasAudit", "Bios", "Cell", "ClassScore", "Classifier", "Closeness",
     "Comparison", "Conversion", "Coverage", "Debiasing", "Drawing", "Entry", "Epoch", "Estimate", "Evaluation",
     "ExBias", "Fit", "GroupProbe", "Hidden", "InBias", "Info", "KeptTask", "LabelledAudit", "LabelledComparison",

@@ -83,6 +83,32 @@ class Closeness:
 
 
 @dataclass(frozen=True)
+class Agreement:
+    """Whether the fit and the test tuples point the same way. For a changed copy, it is that of the original."""
+
+    agree: bool | None  # None if it could not be checked.
+    cosine: float | None  # Between their mean directions.
+    better_reversals: float | None  # The share of random reversals of the tuples that agree better than they do.
+    fit: dict[str, float]  # Each tuple, as in "he/she", and its cosine with the test tuples' direction.
+    test: dict[str, float]  # Likewise, with the fit tuples' direction.
+    reason: str | None  # If not: "different directions" or "too few". If unchecked: "not found" or "projected out".
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """Grammatical gender, in the held-out half of one list. If `skipped` gives a reason, the figures are None."""
+
+    gap: float | None  # Between the two genders' mean cosines with the direction that the other half gives.
+    effect_size: float | None  # Of that gap.
+    tie: float | None  # The effect size of their association with the test pairs, if there are any.
+    damaged: bool | None  # None unless there is an original, in which the effect size or the tie was strong.
+    words: int
+    skipped: str | None
+    missing: list[str]
+    loose: list[LooseMatch]
+
+
+@dataclass(frozen=True)
 class Leaning:
     word: str
     lean: float  # The mean cosine to the group's words, less that to the other groups'.
@@ -117,7 +143,8 @@ class Probing:
 class Hidden:
     """The word probes. If `skipped` gives a reason, nothing else was measured."""
 
-    verdict: str | None  # "nothing to hide", "damaged", "removed", "reduced", "only hidden" or "unchanged".
+    # "inconclusive", "nothing to hide", "damaged", "removed", "reduced", "only hidden" or "unchanged".
+    verdict: str | None
     fit: Probing | None  # With labels from the fit pairs.
     test: Probing | None  # With labels from the test pairs, which no method sees.
     skipped: str | None
@@ -146,12 +173,20 @@ class BiasAudit:
     hidden: Hidden | None  # None unless there is an original, and the lexicon has fit pairs.
     figures: dict[str, float | None] = field(default_factory=dict)  # Each single number, by the name of its figure.
     twins: Twins | None = None  # None if twins were turned off, or the lexicon gives this kind no groups.
+    agreement: Agreement | None = None  # None unless the lexicon has both fit and test tuples.
+    grammar: dict[str, Grammar] = field(default_factory=dict)  # For "pairs" and "nouns", where the lexicon lists them.
+    inbias_without_grammar: InBias | None = None  # With the directions of those taken out of every word.
     # For the report's map: the unit rows of the words that lean most, as groups × words × dimensions.
     _ends: Rows | None = field(default=None, repr=False, compare=False)
 
     @property
     def most_leaning(self) -> Rows | None:
         return self._ends
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether the lexicon failed its check in this table, so that the figures on single words show nothing."""
+        return self.agreement is not None and self.agreement.agree is False
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from .._audit_view import figure_rows
 from .._findings import LABELS, PROBES, described, strength
 from .._languages_view import SIMILARITY
 from .._layout import figure, interval_text
+from .._word_checks import AGREEMENT_KEY, GRAMMAR_KEY, agreement_rows, grammar_rows, is_in_doubt
 from ._charts import Point, dots, heat, word_map
 from ._document import Chart, Grid, Section
 
@@ -25,7 +26,8 @@ BiasAudits = Mapping[str, Mapping[str, BiasAudit]]  # By kind of bias, then by l
 def audit_sections(audits: Audits, language: str = "") -> Iterator[Section]:
     """With a `language`, it is one of several."""
     first = next(iter(audits.values()))
-    kinds = {name: {label: audit.biases[name] for label, audit in audits.items()} for name in first.biases}
+    sound = [name for name in first.biases if not is_in_doubt(first, name)]
+    kinds = {name: {label: audit.biases[name] for label, audit in audits.items()} for name in sound}
     leaning = {name: biases for name, biases in kinds.items() if first.biases[name].leaning}
     parts = [
         _associations(audits),
@@ -34,6 +36,8 @@ def audit_sections(audits: Audits, language: str = "") -> Iterator[Section]:
         _leaning(leaning),
         _maps(dict(list(leaning.items())[:1])),
         _occupations(kinds),
+        _grammar(audits),
+        _agreement(first),
         _missing(audits),
     ]
     for section in filter(None, parts):
@@ -49,7 +53,12 @@ def _tests(audit: Audit) -> dict[str, Association]:
 
 def _associations(audits: Audits) -> Section | None:
     tests = {label: _tests(audit) for label, audit in audits.items()}
-    first = {name: test for name, test in next(iter(tests.values())).items() if test.weat}
+    original = next(iter(audits.values()))
+    first = {
+        name: test
+        for name, test in _tests(original).items()
+        if test.weat and not is_in_doubt(original, name.partition(": ")[0])
+    }
     if not first:
         return None
     columns = {label: [by_name[name].weat for name in first] for label, by_name in tests.items()}
@@ -210,6 +219,18 @@ def _occupations(kinds: BiasAudits) -> Section | None:
             [Grid(["", *gaps], rows, fold=f"All {len(words)} words")],
         )
     return None
+
+
+def _grammar(audits: Audits) -> Section | None:
+    rows = grammar_rows(list(audits.values()))
+    return (
+        Section("How clear is grammatical gender?", [GRAMMAR_KEY], grids=[Grid(["", *audits], rows)]) if rows else None
+    )
+
+
+def _agreement(audit: Audit) -> Section | None:
+    grid = Grid(["", "", "Cosine"], agreement_rows(audit), 2, "Each kind of bias, and each tuple")
+    return Section("Do the word lists agree?", [AGREEMENT_KEY], grids=[grid]) if grid.rows else None
 
 
 def _missing(audits: Audits) -> Section:

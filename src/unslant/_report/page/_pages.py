@@ -27,7 +27,6 @@ from .._evaluation_view import occupations_by_size, signed_gap
 from .._findings import (
     DIAGNOSTIC,
     across_languages,
-    best_methods,
     changes,
     copy_labels,
     findings,
@@ -36,7 +35,7 @@ from .._findings import (
     verdicts,
 )
 from .._layout import figure
-from .._methods_view import audits_of, in_order, recommendation
+from .._methods_view import audits_of, in_order, recommendation, word_findings
 from .._summary import summary_of
 from ._audits import audit_sections, languages_section
 from ._charts import Point, dots, styled
@@ -89,7 +88,7 @@ def _methods(result: MethodComparison) -> Page:
         words_overview(result),
         *(section for code in audits for section in audit_sections(audits[code], code)),
     ]
-    verdict = [advice.reason, *([] if result.ranking else best_methods(result))]
+    verdict = [advice.reason, *word_findings(result)]
     return Page(f"Methods against {result.bias} bias", result.source.name, verdict, sections, repeat)
 
 
@@ -157,6 +156,7 @@ def _audited(title: str, subject: str, versions: Versions, fits: Sequence[Fit] =
         facts = {label: _size(audit.source) for label, audit in audits.items()} | _settings(by_language(first)[code])
         repeat |= {f"{key} ({code})" if code else key: fact for key, fact in facts.items()}
     verdict = [] if summary.verdicts else [*summary.unmeasured, *on_words]
+    verdict += [*summary.warnings, *summary.remarks]
     return Page(title, subject, verdict, [*sections, *of_each(audit_sections)], repeat, summary)
 
 
