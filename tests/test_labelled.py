@@ -14,7 +14,8 @@ import sklearn
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_score
+from sklearn.metrics import recall_score
+from sklearn.model_selection import cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
@@ -159,6 +160,20 @@ def test_gaps_in_true_positive_rates():
     mean, root = rate_gaps(right, classes, groups, np.arange(800), np.random.default_rng(0))
     assert (mean.value, root.value) == pytest.approx((0.25, 0.085**0.5))
     assert mean.floor < 0.05 < mean.interval[0] < 0.25 < mean.interval[1]
+
+
+def test_scikit_learn_finds_the_same_planted_gaps_in_true_positive_rates(cli):
+    rng = np.random.default_rng(0)
+    jobs = rng.integers(2, size=2000)
+    groups = (rng.random(2000) < 0.2 + 0.6 * jobs).astype(int)  # So a classifier of the job leans on the group.
+    rows = rng.normal(size=(2000, DIM)) + 4 * np.eye(DIM)[0] * groups[:, None] + np.eye(DIM)[1] * jobs[:, None]
+    store(rows, groups, job=jobs)
+    found = cli("audit", "in.parquet", *GENDER, "--keep-column", "job", "--json").json["task"]["retrained"]
+    guesses = cross_val_predict(LogisticRegression(), rows, jobs)
+    gaps = np.ptp([recall_score(jobs[groups == at], guesses[groups == at], average=None) for at in (0, 1)], axis=0)
+    assert gaps.min() > 0.5
+    assert found["exbias"]["value"] == pytest.approx(gaps.mean(), abs=0.02)
+    assert found["rms_gap"]["value"] == pytest.approx(np.square(gaps).mean() ** 0.5, abs=0.02)
 
 
 def test_erase_removes_what_leace_only_hides(cli):

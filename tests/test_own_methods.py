@@ -145,13 +145,26 @@ def test_twins_judge_an_own_method_and_no_command_is_made_up_for_it():
         unslant.compare_methods(table, methods=without_first_axis)
 
 
-def test_several_languages_are_scored_together_and_apart(small):
+def in_two_languages(small):
     pairs = (gender := unslant.Lexicon.load("hi").biases["gender"]).fit + gender.test
     words = list(dict.fromkeys([*(word for pair in pairs for word in pair), *gender.neutral_words[:20]]))
     rows = generator(0).normal(0, 0.6, (len(words), 60))
     for pair in pairs:
         rows[[words.index(word) for word in pair], 0] = 8, -8
-    space = {"en": small, "hi": Embedding(words, rows, name="hindi")}
+    return {"en": small, "hi": Embedding(words, rows, name="hindi")}
+
+
+def test_the_command_compares_methods_on_several_languages(small, here, cli):
+    for code, table in in_two_languages(small).items():
+        unslant.save(table, f"{code}.vec")
+    compared = cli("compare-methods", "en=en.vec", "hi=hi.vec", "--methods", "project", "--no-twins", "--json").json
+    before, after = (part["languages"] for part in (compared["original"], *compared["results"]))
+    assert all(after[code]["inbias"] < before[code]["inbias"] for code in ("en", "hi"))
+    assert "one for each language" in cli("compare-methods", "en.vec", "hi.vec").err
+
+
+def test_several_languages_are_scored_together_and_apart(small):
+    space = in_two_languages(small)
 
     def each(tables):
         return {code: without_first_axis(table) for code, table in tables.items()}
@@ -162,8 +175,8 @@ def test_several_languages_are_scored_together_and_apart(small):
     audit = unslant.audit(dropping_first_axis(60)(space), original=space, bias="gender", twins=False)
     assert by_function.inbias == by_transform.inbias == audit.inbias["gender"].value
     assert by_function.languages["hi"].inbias == audit.languages["hi"].biases["gender"].inbias.value
-    assert by_function.languages["hi"].metrics == {"len": len(words)}
-    assert by_function.metrics == {"len": (len(small) + len(words)) / 2}
+    assert by_function.languages["hi"].metrics == {"len": len(space["hi"])}
+    assert by_function.metrics == {"len": (len(small) + len(space["hi"])) / 2}
     assert "a table for each of en, hi" in partly.skipped
     assert "InBias hi" in word_rows(compared)[0]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._core import Embedding, Indices, nearest, unit32
+from .._core import Embedding, Indices, neighbours_kept, unit32
 from .._core.results import Utility
 
 SAMPLE = 10_000
@@ -20,9 +20,7 @@ def utility(original: Embedding, changed: Embedding, rng: np.random.Generator) -
         return Utility(None, None, 0, len(before), "the tables share fewer than 3 words")
 
     count = min(NEIGHBOURS, (len(before) - 1) // 2)
-    queries = rng.permutation(len(before))[:QUERIES]
-    old, new = (nearest(rows[queries], rows, count, itself=queries)[1] for rows in (before, after))
-    overlap = float((old[:, :, None] == new[:, None, :]).sum() / old.size)
+    overlap = neighbours_kept(before, after, count, rng.permutation(len(before))[:QUERIES])
     if original.dim != changed.dim:
         return Utility(overlap, None, count, len(before), "the tables differ in dimensions, so there is no drift")
     drift = np.square(before - after).sum(axis=1) / 2 + ~after.any(axis=1) / 2  # 1 - cos, and exactly 0 for no change.

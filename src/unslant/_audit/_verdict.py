@@ -1,8 +1,6 @@
 """The verdict on twins. docs/twins.md gives the reason for each bound."""
 
-import numpy as np
-
-from .._core import interval
+from .._core import interval_around
 from .._core.results import Estimate
 from ..metrics import Rankings
 
@@ -37,7 +35,7 @@ def verdict_against(before: Rankings, was: str, after: Rankings, probe: Estimate
     if after.failing.value <= EVEN or was == "only hidden":
         return "only hidden" if is_told_apart(probe) else "removed"
     change, drawn = after.gap.value - before.gap.value, after.resampled_gaps - before.resampled_gaps
-    low, high = interval(drawn - np.median(drawn) + change)
+    low, high = interval_around(change, drawn)
     if abs(change) < CHANGED * before.gap.value or low <= 0 <= high:
         return "unchanged"
     return "reduced" if change < 0 else "worse"

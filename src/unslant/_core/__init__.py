@@ -37,8 +37,18 @@ from ._embedding import (
 )
 from ._labelled import MISSING, Labelled, Labels, Mask, as_labels, coded
 from ._levelling import Levelling, gaussian_kernel, newton_steps, slopes
-from ._neighbours import nearest
-from ._statistics import RESAMPLES, SIGNIFICANT, centred_ranks, generator, interval, permutation_p, resampled, spearman
+from ._neighbours import nearest, neighbours_kept
+from ._statistics import (
+    RESAMPLES,
+    SIGNIFICANT,
+    centred_ranks,
+    generator,
+    interval,
+    interval_around,
+    permutation_p,
+    resampled,
+    spearman,
+)
 from ._steps import (
     LEVELS,
     Gathering,
@@ -91,9 +101,9 @@ __all__ = [
     "Vocabulary", "Words", "as_bytes", "as_float32", "as_labels", "assembled", "blend", "caseless", "centred_ranks",
     "coded", "contrasts", "cosines", "cosines_with", "decoded", "depends_on_words", "differences", "encoded", "ends",
     "equally_represented", "first_non_finite", "flat", "gaussian_kernel", "generator", "history_of", "interval",
-    "is_affine", "is_unicode", "lengths", "loosest", "nearest", "newton_steps", "oriented", "origin_of",
-    "permutation_p", "power", "principal", "projection_pursuit", "quantized", "read_only", "require_same_dim",
-    "resampled", "row_lengths", "rows_at", "slopes", "spans", "spearman", "spooled", "subwords_of", "summary_of",
-    "unit", "unit32", "unit_rows", "vocabulary_of", "with_name", "with_subwords", "without", "without_origin",
-    "words_of",
+    "interval_around", "is_affine", "is_unicode", "lengths", "loosest", "nearest", "neighbours_kept", "newton_steps",
+    "oriented", "origin_of", "permutation_p", "power", "principal", "projection_pursuit", "quantized", "read_only",
+    "require_same_dim", "resampled", "row_lengths", "rows_at", "slopes", "spans", "spearman", "spooled", "subwords_of",
+    "summary_of", "unit", "unit32", "unit_rows", "vocabulary_of", "with_name", "with_subwords", "without",
+    "without_origin", "words_of",
 ]  # fmt: skip

@@ -38,3 +38,10 @@ def nearest(
             keep_best(tile, columns.start, scores[rows], found[rows])
         update(rows.stop)
     return scores, found
+
+
+def neighbours_kept(before: Rows, after: Rows, count: int, asked: Indices | None = None) -> float:
+    """The share of each asked row's nearest rows that stay. Rows have length 1, and by default all are asked."""
+    asked = np.arange(len(before)) if asked is None else asked
+    old, new = (nearest(rows[asked], rows, count, itself=asked)[1] for rows in (before, after))
+    return float((old[:, :, None] == new[:, None, :]).sum() / old.size)

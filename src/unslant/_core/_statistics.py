@@ -59,6 +59,11 @@ def interval(estimates: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def interval_around(value: Floats | float, estimates: Floats) -> tuple[float, float]:
+    """For a range or a gap. Resampling adds noise, which only ever widens those, so the draws are centred first."""
+    return interval(estimates - np.median(estimates) + value)
+
+
 def centred_ranks(values: Floats) -> Floats:
     _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
     return np.asarray((np.cumsum(sizes) - sizes / 2)[groups] - len(values) / 2)  # Ties share their mean rank.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from .._base import InputError, Outputs
+from .._base import Outputs
 from .._core.results import Comparison, Evaluation, MethodComparison, Result
 from .._lexicon import kinds_of_bias
 from .._tasks import evaluate
@@ -31,13 +31,12 @@ def audit_sources(
 def compare_on_source(
     sources: Sources, pipeline: Pipeline, report: Report, *, methods: list[str] | None, similarity: list[str]
 ) -> MethodComparison:
-    if len(sources.lexicons) > 1:
-        raise InputError("Methods are compared for one language at a time. Name one.")
     chosen = chosen_methods(methods)
     with Outputs(inputs=[*sources.inputs, *similarity, *pipeline.own.files]) as outputs:
         write_report = report(outputs)
-        (table,) = sources.load().tables
-        write_report(result := compared(table, pipeline, chosen, similarity))
+        space = sources.load()
+        tables = space.by_language if space.codes[1:] else space.tables[0]
+        write_report(result := compared(tables, pipeline, chosen, similarity))
         return result
 
 

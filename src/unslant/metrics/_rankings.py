@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._core import Floats, Indices, Rows, interval, nearest, unit32
+from .._core import Floats, Indices, Rows, interval_around, neighbours_kept, unit32
 from .._core.results import Estimate
 
 TOP = 0.1
@@ -31,11 +31,11 @@ class Rankings:
         self.scores = ((scores - scores.mean(axis=1, keepdims=True)) / spread[self.usable, None]).reshape(
             -1, count, groups
         )
-        self.in_top = _in_top(scores).reshape(self.scores.shape)
+        in_top = _in_top(scores).reshape(self.scores.shape)
 
         member = np.eye(panels.max() + 1, dtype=np.float32)[:, panels]
         # Each is panels × groups × queries.
-        self._sums, self._tops = ((member @ part).transpose(1, 2, 0) for part in (self.scores, self.in_top))
+        self._sums, self._tops = ((member @ part).transpose(1, 2, 0) for part in (self.scores, in_top))
         self._squares = member @ np.square(self.scores).sum(axis=2).T
         rng, sizes = np.random.default_rng(seed), member.sum(axis=1)
         self._count = count
@@ -96,16 +96,13 @@ def _fails(tops: Floats) -> Floats:
 
 
 def estimate(value: Floats | float, resampled: Floats, floor: float, most: float = np.inf) -> Estimate:
-    """Resampling adds noise, which widens any range, so the draws are centred on the value."""
-    low, high = np.clip(interval(resampled - np.median(resampled) + value), 0, most)
+    low, high = np.clip(interval_around(value, resampled), 0, most)
     return Estimate(float(value), (float(low), float(high)), float(floor))
 
 
 def results_kept(before: Rows, after: Rows) -> float:
     """The share of each text's ten nearest texts that stay."""
-    every = np.arange(len(before))
-    old, new = (nearest(rows, rows, NEIGHBOURS, itself=every)[1] for rows in (unit32(before), unit32(after)))
-    return float((old[:, :, None] == new[:, None, :]).sum() / old.size)
+    return neighbours_kept(unit32(before), unit32(after), NEIGHBOURS)
 
 
 def ndcg_and_average_precision(ranked_grades: Floats, grades: Sequence[float]) -> tuple[float, float]:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from .._core import Floats, Indices, Mask, interval
+from .._core import Floats, Indices, Mask
 from .._core.results import Estimate
+from ._rankings import estimate
 
 DRAWS = 200
 
@@ -39,6 +40,5 @@ def rate_gaps(
     floors = np.mean([figures(shuffled()) for _ in range(DRAWS)], axis=0)
     # The Bayesian bootstrap weights owners and drops none, so no small group vanishes from a class.
     drawn = np.array([figures(groups, rng.exponential(size=owners.max() + 1)[owners]) for _ in range(DRAWS)])
-    drawn = (drawn - np.median(drawn, axis=0) + values).clip(0, 1)  # Resampling only ever adds noise to a gap.
-    mean, root_mean_square = (Estimate(float(values[at]), interval(drawn[:, at]), float(floors[at])) for at in (0, 1))
+    mean, root_mean_square = (estimate(values[at], drawn[:, at], floors[at], most=1) for at in (0, 1))
     return mean, root_mean_square

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..._base import InputError, progress, quoted
-from ..._core import Indices, Labelled, Mask, Rows, coded, spans, unit32
+from ..._core import Indices, Labelled, Mask, Rows, coded, neighbours_kept, unit32
 from ..._core.results import GroupProbe, LabelledAudit, LabelledSource
 from ...metrics import PROBES, accuracy, even_guesses, held_out_chances
 from ._task import Task
@@ -66,17 +66,6 @@ def audit_labelled(sample: Labelled, versions: Sequence[tuple[LabelledSource, Ro
 
 def _neighbours_kept(original: Rows, changed: Rows, groups: Indices) -> float:
     """Within each group, since gaining neighbours from the other groups is the very aim."""
-    shares = []
-    for group in np.unique(groups):
-        before, after = _nearest(original[groups == group]), _nearest(changed[groups == group])
-        shares.append((before[:, :, None] == after[:, None, :]).any(axis=2).mean(axis=1))
-    return float(np.concatenate(shares).mean())
-
-
-def _nearest(rows: Rows) -> Indices:
-    rows, count, found = unit32(rows), min(NEAREST, len(rows) // 4), []
-    for span in spans(len(rows), len(rows)):
-        closeness = rows[span] @ rows.T
-        np.fill_diagonal(closeness[:, span], -np.inf)
-        found.append(np.argpartition(closeness, -count, axis=1)[:, -count:].copy())
-    return np.concatenate(found)
+    members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
+    shares = [neighbours_kept(unit32(original[at]), unit32(changed[at]), min(NEAREST, len(at) // 4)) for at in members]
+    return float(np.average(shares, weights=list(map(len, members))))

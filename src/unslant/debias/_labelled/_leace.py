@@ -14,7 +14,7 @@ NEGLIGIBLE = 1e-6  # In standard deviations.
 def leace(sums: Sums) -> LowRank:
     """The least change after which the groups have one mean in each class. With one class, that is plain LEACE.
 
-    As in SPLINCE (Holstege et al. 2025), it reads the group along directions in which the classes do not differ.
+    Like that of Holstege et al. 2025, the projection is oblique, so as to spare what tells the classes apart.
     """
     sizes, totals = sums.table()
     count, class_sizes = sizes.sum(), sizes.sum(axis=1, keepdims=True)
