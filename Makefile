@@ -7,13 +7,17 @@ SHARING := OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 OMP_WAIT_POLICY=passive
 PIP_INSTALL := pip install --quiet --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test demo bench fuzz installs install constraints clean
+.PHONY: test lint pytest demo bench fuzz installs install constraints clean
 
-test: install
+test: lint pytest
+
+lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pytest: install
 	$(SHARING) $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 demo: build/demo/installed
