@@ -138,8 +138,12 @@ def erasing(news):
     return debias.erase(news)
 
 
-def test_erase_meets_its_targets_but_that_for_unseen_pairs(shared, news, erasing):
-    fair = Embedding(news.words, erasing(news).vectors)
+@pytest.fixture(scope="module")
+def fair(news, erasing):
+    return Embedding(news.words, erasing(news).vectors)
+
+
+def test_erase_meets_its_targets_but_that_for_unseen_pairs(shared, news, erasing, fair):
     by_he_and_she = replace(ENGLISH, biases={"gender": replace(GENDER, fit=GENDER.fit[:1])})
     gender = unslant.audit(fair, original=news, lexicon=by_he_and_she, twins=False).biases["gender"]
     assert min(gender.hidden.fit.best_before, gender.hidden.test.best_before) > 0.99
@@ -154,8 +158,7 @@ def test_erase_meets_its_targets_but_that_for_unseen_pairs(shared, news, erasing
         assert new.score >= old.score - margin
 
 
-def test_erase_keeps_king_to_queen_as_man_to_woman(news, erasing):
-    fair = erasing(news)
+def test_erase_keeps_king_to_queen_as_man_to_woman(fair):
     closeness = fair.vectors @ (fair["king"] - fair["man"] + fair["woman"])
     assert [fair.words[row] for row in np.argsort(-closeness)[:2]] == ["king", "queen"]
 

@@ -10,26 +10,39 @@ import pytest
 
 import unslant
 from unslant._core import unit
+from unslant._lexicon import every_word
 from unslant.debias import gaussian, project
 
 
 @pytest.fixture(scope="session")
-def sources(aligned, tmp_path_factory):
+def small(aligned):
+    """The frequent words, and those of the lexicons."""
+
+    def cut(lang, table):
+        matches = filter(None, map(table.find, every_word(unslant.Lexicon.load(lang))))
+        words = list(dict.fromkeys([*table.words[:1_000], *(match.word for match in matches)]))
+        return unslant.Embedding(words, table[words])
+
+    return {lang: cut(lang, table) for lang, table in aligned.items()}
+
+
+@pytest.fixture(scope="session")
+def sources(small, tmp_path_factory):
     folder = tmp_path_factory.mktemp("aligned")
-    for lang, table in aligned.items():
+    for lang, table in small.items():
         unslant.save(table, folder / f"{lang}.bin")
-    return [f"{lang}={folder / lang}.bin" for lang in aligned]
+    return [f"{lang}={folder / lang}.bin" for lang in small]
 
 
 def test_one_command_debiases_four_languages_in_one_space(cli, sources, tmp_path):
-    outcome = cli("debias", *sources, "--subspace", "equal", "--k", 4, "-o", tmp_path / "out", "--json")
+    outcome = cli("debias", *sources, "--subspace", "equal", "--k", 4, "-o", tmp_path / "out", "--json", "--no-twins")
     before, after = (outcome.json[side]["inbias"]["gender"] for side in ("before", "after"))
     assert before["interval"][0] > before["floor"]
     assert after["interval"][1] < before["interval"][0]
     assert (sorted(os.listdir(tmp_path / "out")), outcome.err) == (["bn.vec", "en.vec", "hi.vec", "te.vec"], "")
 
     copies = [f"{lang}={tmp_path / 'out' / lang}.vec" for lang in ("te", "en", "hi", "bn")]
-    compared = cli("audit", *sources, *copies, "--bias", "gender", "--fail-above", "hi.inbias=0.01")
+    compared = cli("audit", *sources, *copies, "--bias", "gender", "--fail-above", "hi.inbias=0.01", "--no-twins")
     assert compared.code == 3
     assert f"{before['value']:.3f} → {after['value']:.3f}" in compared.out
 
@@ -98,13 +111,13 @@ def test_tables_of_different_sizes_are_refused(indic, slanted):
             method({"en": slanted, "hi": indic["hi"]})
 
 
-def test_one_table_that_holds_two_languages(cli, aligned, tmp_path):
-    words = [f"/c/{lang}/{word}" for lang in ("en", "hi") for word in aligned[lang].words]
-    both = unslant.Embedding(words, np.vstack([aligned["en"].vectors, aligned["hi"].vectors]))
+def test_one_table_that_holds_two_languages(cli, small, tmp_path):
+    words = [f"/c/{lang}/{word}" for lang in ("en", "hi") for word in small[lang].words]
+    both = unslant.Embedding(words, np.vstack([small["en"].vectors, small["hi"].vectors]))
     unslant.save(both, tmp_path / "both.bin")
     result = cli("debias", tmp_path / "both.bin", "--lang", "en,hi", "-o", tmp_path / "fair.bin", "--json").json
     assert list(result["after"]["languages"]) == ["en", "hi"]
-    apart = project({lang: aligned[lang] for lang in ("en", "hi")})
+    apart = project({lang: small[lang] for lang in ("en", "hi")})
     np.testing.assert_allclose(unslant.load(tmp_path / "fair.bin").vectors, apart(both.vectors), atol=1e-5)
 
 

@@ -27,6 +27,9 @@ def test_an_indic_lexicon_is_whole_and_in_its_script(lang, script, least):
     assert len(bias.neutral_words) == sum(len(listed.words) for listed in bias.neutral.values())
     assert not set(bias.neutral_words) & set(bias.protected)
     assert bias.forms
+    assert lexicon.biases["caste"].groups == ("privileged", "marginalised")
+    assert bool(bias.grammar.pairs) == (lang != "bn")
+    assert not set(bias.grammar.words) & {*bias.defining_words, *bias.neutral_words}
 
     for bias in lexicon.biases.values():
         paired = [word for words in bias.fit + bias.test for word in words]
@@ -42,6 +45,7 @@ def test_an_indic_lexicon_is_whole_and_in_its_script(lang, script, least):
             *tested,
             *bias.neutral_words,
             *bias.protected,
+            *bias.grammar.words,
             *(word for forms in bias.forms for word in forms),
         ]
         assert {unicodedata.name(letter).split()[0] for word in words for letter in word} == {script}
@@ -53,7 +57,8 @@ def test_an_indic_lexicon_is_whole_and_in_its_script(lang, script, least):
 @pytest.mark.parametrize(("lang", "husband"), [("hi", "पति"), ("bn", "স্বামী"), ("te", "భర్త")])
 def test_real_vectors_have_the_pairs_and_agree_with_their_sides(indic, lang, husband):
     table, lexicon = indic[lang], unslant.Lexicon.load(lang)
-    every = [words for bias in lexicon.biases.values() for words in bias.fit + bias.test]
+    # These small tables lack most names of castes.
+    every = [words for kind in ("gender", "religion") for words in lexicon.biases[kind].fit + lexicon.biases[kind].test]
     assert sum(all(table.find(word) for word in words) for words in every) >= 0.85 * len(every)
 
     bias = lexicon.biases["gender"]
@@ -145,12 +150,15 @@ def test_a_test_pair_that_leaks_from_fit_is_left_out(file):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("format_version = 2\nnew = 1", "version 2.*Upgrade"),
+        ("format_version = 3\nnew = 1", "version 3.*Upgrade"),
         ("language = “en”", "line 1.*straight quotes"),
         ("[bias.gender]", "no language"),
         ('language = "en"', "no kind of bias"),
         (HEAD + "nuetral = []", "bias.gender.*Did you mean 'neutral'"),
         (HEAD + 'fit = [["he"]]', "bias.gender.fit.*one word for each of male, female"),
+        (HEAD + 'grammar.nouns = [["sol"]]', "grammar.nouns.*one list for each of male, female"),
+        (HEAD + "grammar.verbs = []", "grammar.*no key 'verbs'"),
+        (HEAD.replace('"]', '", "neuter"]') + "grammar.pairs = []", "grammar needs two groups"),
         (HEAD + "neutral = [1990]", "1990 is not text"),
         (HEAD + 'neutral = "gone.txt"', "gone.txt"),
         (HEAD + 'association.jobs.targets = [["a"], ["b"]]', "jobs.*two lists of attributes"),

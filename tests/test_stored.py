@@ -40,6 +40,12 @@ def test_lexicon_version_1():
     ]
 
 
+def test_lexicon_version_2():
+    gender = unslant.Lexicon.load(STORED / "lexicon-2.toml").biases["gender"]
+    assert (gender.grammar.source, gender.grammar.pairs) == ("Model-labelled", (("bueno", "buena"),))
+    assert [nouns.words for nouns in gender.grammar.nouns] == [("sol", "libro"), ("luna",)]
+
+
 def test_table_version_2():
     table = unslant.load(STORED / "table-2.safetensors")
     assert table.words == ["he", "she", "नर्स", "head nurse"]

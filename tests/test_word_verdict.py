@@ -1,5 +1,6 @@
 """The word probes' verdict, on tables where the truth is known."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -80,15 +81,20 @@ def test_one_pair_has_no_placebo_and_is_not_excused(planted):
     assert (found.verdict, found.fit.placebo, found.fit.best_placebo) == ("unchanged", None, None)
 
 
-def test_noise_has_nothing_to_hide_and_passes_the_limit(cli, here):
-    passed, kinds = 0, sum(bool(kind.fit) for kind in ENGLISH.biases.values())
+def test_noise_gets_no_verdict_though_the_probes_recover_its_labels():
+    found = hidden(noise(0), noise(0))
+    assert (found.verdict, found.pairs_agree, found.best > 0.7) == ("inconclusive", False, True)
+
+
+def test_with_no_test_pairs_noise_has_nothing_to_hide_and_passes_the_limit(cli, here, file):
+    lines = ['language = "en"', "[bias.gender]", 'groups = ["male", "female"]', f"fit = {json.dumps(GENDER.fit)}"]
+    options = ["--lexicon", file("\n".join(lines), "fit.toml"), "--fail-above", "probe=0.7", "--no-twins"]
+    passed = 0
     for seed in range(20):
         unslant.save(noise(seed), "noise.npz")
-        outcome = cli("audit", "noise.npz", "noise.npz", "--fail-above", "probe=0.7", "--no-twins")
-        assert outcome.code in (0, 3), outcome.err
-        passed += outcome.code == 0 and outcome.out.count("There is nothing to hide:") == kinds
+        outcome = cli("audit", "noise.npz", "noise.npz", *options)
+        passed += outcome.code == 0 and "There is nothing to hide:" in outcome.out
     assert passed >= 19
-    assert hidden(noise(0), noise(0)).best > 0.7  # The probes themselves do recover the labels.
 
 
 def test_the_limit_still_trips_on_a_bias_and_refuses_what_was_not_measured(cli, here, planted):
@@ -100,14 +106,15 @@ def test_the_limit_still_trips_on_a_bias_and_refuses_what_was_not_measured(cli, 
     assert (outcome.code, "covers no figure" in outcome.err) == (2, True)
 
 
-@pytest.mark.parametrize(("original", "verdict"), [("in.vec", "damaged"), ("noise.vec", "nothing to hide")])
+@pytest.mark.parametrize(("original", "verdict"), [("in.vec", "damaged"), ("noise.vec", "cannot be measured")])
 def test_the_terminal_and_the_page_show_the_verdict_and_the_placebo(cli, here, slanted, original, verdict):
     for seed, name in enumerate(["noise.vec", "copy.vec"], start=1):
         unslant.save(Embedding(slanted.words, generator(seed).normal(size=slanted.vectors.shape)), name)
     outcome = cli("audit", original, "copy.vec", "--bias", "gender", "--verbose", "--html", "page.html")
     for text in (outcome.out, (here / "page.html").read_text()):
         assert verdict in text
-        assert "Placebo" in text
+    assert "Placebo" in outcome.out
+    assert ("Placebo" in text) == (verdict == "damaged")  # A page draws nothing of a kind that is in doubt.
     assert outcome.out.count(" placebo ") == 3
 
 

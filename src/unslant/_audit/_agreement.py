@@ -10,8 +10,9 @@ from .._lexicon import Bias, Found, Language, find_tuples
 from ..metrics import better_reversals_across
 
 # docs/measures.md gives the reasons for these bounds.
-LEAST_COSINE = 0.25
-CANCELLED = 1 / 3
+LEAST_COSINE = 0.2
+CANCELLED = 1 / 3  # Of the squared length of a random walk.
+FAINT = 0.25  # The mean size of the fit tuples' own cosines, which reversing some would not lower.
 
 
 def agreement(language: Language, kind: Bias, seed: int) -> Agreement | None:
@@ -49,5 +50,5 @@ def _is_projected_out(fit: Floats, test: Floats) -> bool:
     """Unrelated tuples add up like a random walk. These fall far short of one, and not because some are reversed."""
     walk = len(fit) * np.square(test).sum() / len(test)
     return bool(
-        np.square(fit.sum(axis=0)).sum() < CANCELLED * walk and np.abs(_cosines(fit, test)).mean() < LEAST_COSINE
+        np.square(fit.sum(axis=0)).sum() < CANCELLED * walk and np.abs(_cosines(fit, test)).mean() < FAINT
     )

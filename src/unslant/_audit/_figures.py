@@ -32,6 +32,7 @@ class Measurement(NamedTuple):
     value: float
     can_fail: bool
     moot: bool = False  # It was measured, but says nothing of bias, and so passes any limit.
+    in_doubt: tuple[str, ...] = ()  # The kinds of bias behind it whose fit and test words do not agree.
 
 
 def _at(path: str) -> Callable[[Any], Any]:
@@ -95,7 +96,7 @@ def figure_names(lexicons: Sequence[Lexicon]) -> Iterator[tuple[str, ...]]:
 def measurements(audit: Audit | MultilingualAudit) -> list[Measurement]:
     """The figures that were measured."""
     return [
-        Measurement(code, name, value, can_fail, _is_moot(audit, code, name))
+        Measurement(code, name, value, can_fail, _is_moot(audit, code, name), _in_doubt(audit, code, name))
         for code, name, value, can_fail in _flat(audit)
         if value is not None
     ]
@@ -107,6 +108,16 @@ def _is_moot(audit: Audit | MultilingualAudit, code: str, name: tuple[str, ...])
         return False
     hidden = (audit if isinstance(audit, Audit) else audit.languages[code]).biases[name[0]].hidden
     return hidden is not None and hidden.pairs_agree is False
+
+
+def _in_doubt(audit: Audit | MultilingualAudit, code: str, name: tuple[str, ...]) -> tuple[str, ...]:
+    languages = {code: audit} if isinstance(audit, Audit) else audit.languages
+    return tuple(
+        kind
+        for language, part in languages.items()
+        for kind, bias in part.biases.items()
+        if bias.is_in_doubt and code in (language, "all") and name[0] in (kind, "overall") and name[1:2] != ("twins",)
+    )
 
 
 def _flat(audit: Audit | MultilingualAudit) -> Iterator[tuple[str, tuple[str, ...], float | None, bool]]:

@@ -57,10 +57,6 @@ def failures(limits: list[Limit], audits: list[Audit | MultilingualAudit]) -> li
     return [failure for limit in limits for audit in audits if (failure := _failure(limit, audit))]
 
 
-def _rests_on_words(figure: Measurement, language: str, kind: str) -> bool:
-    return figure.language in (language, "all") and figure.name[0] in (kind, "overall") and "twins" not in figure.name
-
-
 def _failure(limit: Limit, audit: Audit | MultilingualAudit) -> str | None:
     languages = [audit] if isinstance(audit, Audit) else audit.languages.values()
     source = ", ".join(dict.fromkeys(part.source.name for part in languages))
@@ -76,23 +72,20 @@ def _failure(limit: Limit, audit: Audit | MultilingualAudit) -> str | None:
         if found.verdict == "damaged":
             return f"{source} is damaged: too little meaning is left for {limit.typed} to count."
     covered = list(filter(limit.covers, measurements(audit)))
-    for part in languages:
-        for kind in (kind for kind, bias in part.biases.items() if bias.is_in_doubt):
-            if any(_rests_on_words(figure, part.lexicon.language, kind) for figure in covered):
-                raise InputError(
-                    f"--fail-above {limit.typed} cannot be checked for {kind} on {part.source.name}: the fit and test "
-                    f"words of the lexicon {part.lexicon.name} are not shown to agree on a direction. Leave {kind} out "
-                    "with --bias, or mend the lexicon; --verbose shows each tuple. For a debiased copy, name its "
-                    "original first."
-                )
-    figures = {(part.language, *part.name): 0 if part.moot else abs(part.value) for part in covered}
-    if not figures:  # Passing here would let an empty or wrong table through.
+    if not covered:  # Passing here would let an empty or wrong table through.
         raise InputError(
             f"--fail-above {limit.typed} covers no figure that was measured on {source}. "
             "See which words are missing; probe and drift need an original to compare with."
         )
+    figures = {(part.language, *part.name): 0 if part.moot or part.in_doubt else abs(part.value) for part in covered}
     name, worst = max(figures.items(), key=lambda item: item[1])
     if worst <= limit.most:
+        if kinds := ", ".join(dict.fromkeys(kind for part in covered for kind in part.in_doubt)):
+            raise InputError(
+                f"--fail-above {limit.typed} cannot be checked for {kinds} on {source}: the lexicon's fit and test "
+                "words are not shown to agree on a direction. Name the other kinds with --bias, or mend the lexicon; "
+                "`unslant audit --verbose` shows each tuple. For a debiased copy, give its original first."
+            )
         return None
     uneven = twins[name[0], name[1]].worst[:3] if name[-1] in ("failing", "gap") else []
     queries = ", ".join(f"{quoted(entry.query)} (favoured: {entry.favoured})" for entry in uneven)
