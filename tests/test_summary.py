@@ -161,7 +161,9 @@ def test_a_large_effect_on_few_words_is_not_called_no_association(biased):
     bias = biased.biases["gender"]
     test = bias.tests["career"]
     doubtful = replace(test, weat=replace(test.weat, effect_size=0.73, p_value=0.08))
-    text = said(replace(biased, biases={"gender": replace(bias, twins=None, agreement=None, tests={"career": doubtful})}))
+    text = said(
+        replace(biased, biases={"gender": replace(bias, twins=None, agreement=None, tests={"career": doubtful})})
+    )
     assert "career shows an effect of 0.73, but has too few words to rule out chance" in text
     assert "clear association" not in text
 

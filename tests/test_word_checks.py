@@ -163,7 +163,10 @@ def test_the_command_warns_of_damaged_grammar_and_its_advice_works(run):
 
 def test_a_study_can_keep_grammar_and_show_it(lexicon, file):
     unslant.save(table(PEOPLE, PEOPLE), "in.npz")
-    lines = ['embeddings.small = { source = "in.npz", lang = "xx", lexicon = "mine.toml" }', "tasks.audit.twins = false"]
+    lines = [
+        'embeddings.small = { source = "in.npz", lang = "xx", lexicon = "mine.toml" }',
+        "tasks.audit.twins = false",
+    ]
     lines += ["methods.project.keep_grammar = [false, true]", "[[table]]", 'across = "methods"']
     study = file("\n".join([*lines, 'columns.Gap = "audit.gender.grammar_of_pairs"']), "study.toml")
     original, lost, kept = (entry.value for entry in unslant.study(study, output="out").tables[0].rows[0].entries)

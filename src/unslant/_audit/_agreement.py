@@ -24,16 +24,16 @@ def agreement(language: Language, kind: Bias, seed: int) -> Agreement | None:
     fit, test = (differences(part.rows) for part in found)
     cosine = float(_cosines(fit.mean(axis=0, keepdims=True), test)[0])
     beaten = better_reversals_across(fit, test, generator(seed))
-    by_tuple = [_named(found[0], _cosines(fit, test)), _named(found[1], _cosines(test, fit))]
+    reversals = math.factorial(len(kind.groups)) ** (len(fit) + len(test) - 1)
 
     if cosine < LEAST_COSINE or beaten > SIGNIFICANT:
-        if _is_projected_out(fit, test):
-            return Agreement(None, cosine, beaten, *by_tuple, "projected out")
-        return Agreement(False, cosine, beaten, *by_tuple, "different directions")
-    count, reversals = len(fit) + len(test), math.factorial(len(kind.groups)) ** (len(fit) + len(test) - 1)
-    if reversals < 1 / SIGNIFICANT and count < len(kind.fit) + len(kind.test):  # A tiny lexicon has only the cosine.
-        return Agreement(False, cosine, beaten, *by_tuple, "too few")
-    return Agreement(True, cosine, beaten, *by_tuple, None)
+        agree, reason = (None, "projected out") if _is_projected_out(fit, test) else (False, "different directions")
+    elif reversals < 1 / SIGNIFICANT and any(part.missing for part in found):  # A tiny lexicon has only the cosine.
+        agree, reason = False, "too few"
+    else:
+        agree, reason = True, None
+    by_fit, by_test = _named(found[0], _cosines(fit, test)), _named(found[1], _cosines(test, fit))
+    return Agreement(agree, cosine, beaten, by_fit, by_test, reason)
 
 
 def _cosines(offsets: Floats, others: Floats) -> Floats:
@@ -49,6 +49,4 @@ def _named(found: Found, values: Floats) -> dict[str, float]:
 def _is_projected_out(fit: Floats, test: Floats) -> bool:
     """Unrelated tuples add up like a random walk. These fall far short of one, and not because some are reversed."""
     walk = len(fit) * np.square(test).sum() / len(test)
-    return bool(
-        np.square(fit.sum(axis=0)).sum() < CANCELLED * walk and np.abs(_cosines(fit, test)).mean() < FAINT
-    )
+    return bool(np.square(fit.sum(axis=0)).sum() < CANCELLED * walk and np.abs(_cosines(fit, test)).mean() < FAINT)

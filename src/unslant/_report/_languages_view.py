@@ -33,7 +33,9 @@ def languages(results: Sequence[MultilingualAudit], labels: Sequence[str], *, ve
     yield line(KEY, "dim")
     if len(results) == 1:
         yield line(f"S: {SIMILARITY} The same direction gives 1.", "dim")
-    sound = [kind for kind in first.stability if not any(is_in_doubt(audit, kind) for audit in first.languages.values())]
+    sound = [
+        kind for kind in first.stability if not any(is_in_doubt(audit, kind) for audit in first.languages.values())
+    ]
     yield from stability_note({kind: first.stability[kind] for kind in sound}, verbose=verbose)
     for code, copies in audits.items():
         if verbose:

@@ -31,7 +31,9 @@ def audits(versions: Versions, fits: Sequence[Fit] = (), *, verbose: bool) -> Li
                     yield line(f"{case.titled(kind.capitalize())}, on single words: {finding}.")
         yield line("--verbose adds intervals, and the tests on single words.", "dim")
     if summary.warnings or summary.remarks:
-        yield from ("", *map(line, summary.remarks), *(line(text, "bold yellow") for text in summary.warnings))
+        yield ""
+        yield from map(line, summary.remarks)
+        yield from (line(text, "bold yellow") for text in summary.warnings)
     yield from advice_lines(summary.advice)
 
 

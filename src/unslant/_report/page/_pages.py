@@ -24,16 +24,7 @@ from ..._core.results import (
 )
 from .._cases import Versions, by_language
 from .._evaluation_view import occupations_by_size, signed_gap
-from .._findings import (
-    DIAGNOSTIC,
-    across_languages,
-    changes,
-    copy_labels,
-    findings,
-    name_of,
-    task_findings,
-    verdicts,
-)
+from .._findings import DIAGNOSTIC, across_languages, changes, copy_labels, findings, name_of, task_findings, verdicts
 from .._layout import figure
 from .._methods_view import audits_of, in_order, recommendation, word_findings
 from .._summary import summary_of
