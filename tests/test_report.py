@@ -97,7 +97,7 @@ def test_without_twins_the_report_says_so_and_has_every_part_on_words(report, op
     assert verdict.bounding_box()["y"] < 300
     assert all(part in verdict.inner_text() for part in ["No verdict on sentences", "A classifier", "Cost on words:"])
     assert [title.split()[1] for title in page.locator("h2").all_inner_texts()] == [
-        *["strong", "a", "did", "words", "the", "occupations", "words", "to"]
+        *["strong", "a", "did", "words", "the", "occupations", "the", "words", "to"]
     ]
     assert all(chart.bounding_box()["height"] > 100 for chart in page.locator("svg").all())
     assert "unslant debias" in page.locator("pre").inner_text()
