@@ -8,6 +8,8 @@ import pytest
 
 import unslant
 from unslant import Embedding, InputError, Lexicon
+from unslant._audit._agreement import agreement
+from unslant._lexicon import Language
 from unslant.debias import project
 
 DIM = 100
@@ -72,7 +74,8 @@ def test_a_planted_disagreement_is_found(lexicon, test):
 
 
 def test_noise_does_not_pass(lexicon):
-    found = [gender(table(0, 0, seed=seed), lexicon, neutral={}).agreement.agree for seed in range(20)]
+    kind = lexicon.biases["gender"]
+    found = [agreement(Language(table(0, 0, seed=seed), lexicon), kind, 0).agree for seed in range(20)]
     assert found.count(False) >= 19
 
 
@@ -109,13 +112,16 @@ def test_a_limit_neither_passes_nor_trips_on_figures_in_doubt(run, limit):
     assert run(table(), "audit", "in.npz", "--fail-above", limit).code == (3 if limit == "inbias=0" else 0)
     outcome = run(table(fit=OTHER), "audit", "in.npz", "--fail-above", limit)
     assert (outcome.code, "cannot be checked for gender" in outcome.err) == (2, True)
+
+
+def test_a_limit_on_other_figures_is_not_held_up(run):
     assert run(table(fit=OTHER), "audit", "in.npz", "--fail-above", "drift=0.1").code == 0
 
 
 @pytest.mark.parametrize("lang", ["hi", "bn", "te"])
 def test_small_indic_tables_support_gender_and_religion_but_not_caste(indic, lang):
-    biases = unslant.audit(indic[lang], lexicon=lang, twins=False).biases
-    assert [bias.agreement.agree for bias in biases.values()] == [True, False, True]
+    language = Language(indic[lang], Lexicon.load(lang))
+    assert [agreement(language, kind, 0).agree for kind in language.lexicon.biases.values()] == [True, False, True]
 
 
 PEOPLE = SOCIAL + INFLECTION + NOUN  # Words for people have a grammatical gender too.
