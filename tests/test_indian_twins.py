@@ -48,6 +48,9 @@ def test_fitting_and_judging_share_nothing(code):
         names = [name for part in PARTS for name in chain(*names_in(part, code, in_latin=latin).values())]
         assert len(names) == len(set(names))
         assert {name.isascii() for name in names} == {latin}
+    kinds = unslant.Lexicon.load(code).biases.values()
+    for_methods = {name for kind in kinds for listed in kind.names for name in listed.words}
+    assert not for_methods & set(chain(*names_in("judge", code).values()))
 
 
 @pytest.mark.parametrize("code", INDIAN)

@@ -60,7 +60,8 @@ def twin_sets(
 
 
 def uses_built_in_names(lexicon: Lexicon, kind: Bias) -> bool:
-    has_its_own = kind.surnames or (kind.names and lexicon.name != "en")  # The built-in lexicon's are for `erase`.
+    is_built_in = lexicon.name == lexicon.language
+    has_its_own = kind.surnames or (kind.names and not is_built_in)  # A built-in lexicon's are for `erase`.
     return not has_its_own and bool(_named_groups(kind, nearest_material(lexicon.language)))
 
 
