@@ -10,7 +10,7 @@
 #define __global__
 #define __device__
 #define __shared__ static
-#define __launch_bounds__(threads)
+#define __launch_bounds__(threads, blocks)
 
 using std::max, std::min;
 struct Index { int x; };

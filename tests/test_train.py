@@ -45,6 +45,7 @@ def has_gpu():
     return True
 
 
+@pytest.mark.filterwarnings("ignore:Training on a GPU")
 @pytest.mark.parametrize(
     "device", ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not has_gpu(), reason="there is no GPU"))]
 )

@@ -4,7 +4,9 @@ import ctypes
 import importlib.util
 import shutil
 import subprocess
+import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -70,6 +72,7 @@ def on_gpu(inputs, outputs, plan, settings, folder):
     return outcome.loss
 
 
+@pytest.mark.filterwarnings("ignore:Training on a GPU")
 @pytest.mark.parametrize("bits", [1, 2, 32])
 @pytest.mark.parametrize("device", [on_cpu, on_emulated_gpu, on_gpu])
 def test_the_kernel_takes_the_steps_that_numpy_takes(file, tmp_path, device, bits):
@@ -90,9 +93,14 @@ def test_the_kernel_takes_the_steps_that_numpy_takes(file, tmp_path, device, bit
 
 
 @pytest.mark.parametrize(
-    "settings", [settings_of(1, 800, 10, 12), settings_of(2, 128, 5, 5), settings_of(32, 1024, 1000, 256)]
+    ("settings", "capability"),
+    [
+        (settings_of(1, 800, 10, 12), 90),
+        (settings_of(2, 128, 5, 5), _gpu.LEAST_CAPABILITY),
+        (settings_of(32, 1024, 1000, 256), 120),
+    ],
 )
-def test_nvrtc_compiles_the_gpu_kernel_for_hopper(settings):
+def test_nvrtc_compiles_the_gpu_kernel_and_no_block_overwrites_another(settings, capability):
     package = importlib.util.find_spec("nvidia") and importlib.util.find_spec("nvidia.cuda_nvrtc")
     if not package:
         pytest.skip("NVRTC is not installed")
@@ -101,6 +109,23 @@ def test_nvrtc_compiles_the_gpu_kernel_for_hopper(settings):
     assert (
         nvrtc.nvrtcCreateProgram(ctypes.byref(program), _gpu.source(settings).encode(), b"cbow.cu", 0, None, None) == 0
     )
-    status = nvrtc.nvrtcCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"-arch=sm_90"))
+    status = nvrtc.nvrtcCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"-arch=sm_%d" % capability))
     nvrtc.nvrtcGetProgramLog(program, log)
-    assert (status, log.value.decode()) == (0, "")
+    assert (status, b"cbow.cu" in log.value) == (0, False), log.value  # It may call an old card deprecated.
+    size = ctypes.c_size_t()
+    nvrtc.nvrtcGetPTXSize(program, ctypes.byref(size))
+    nvrtc.nvrtcGetPTX(program, code := ctypes.create_string_buffer(size.value))
+    assert (b"st.global" in code.value, b"ld.volatile.global.f32" in code.value) == (False, True)
+
+
+def test_a_gpu_is_called_untested_and_an_old_one_is_refused(monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", cupy := Mock(__spec__=Mock()))
+    cupy.cuda.Device().compute_capability = "52"
+    with pytest.raises(unslant.InputError, match=r"capability 5\.2, and training needs 6\.0"):
+        _gpu.Gpu(settings_of(1), 1)
+    cupy.cuda.Device().compute_capability = "120"
+    with pytest.warns(unslant.InputWarning, match="untested"):
+        _gpu.Gpu(settings_of(1), 1)
+    cupy.RawKernel().compile.side_effect = RuntimeError("unsupported PTX version")
+    with pytest.raises(unslant.InputError, match=r"unsupported PTX version.*--device cpu"):
+        _gpu.Gpu(settings_of(1), 1)

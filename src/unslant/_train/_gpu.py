@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from .._base import InputError, in_order, require_extra
+from .._base import InputError, explained, in_order, require_extra, warn
 from .._core import Rows
 from ._plan import Outcome, Plan
 from ._settings import BATCH, Settings
 
 MAX_DIM = 1_024  # A thread a column, in one block.
-BLOCKS_A_PROCESSOR = 4
+LEAST_CAPABILITY = 60  # atomicAdd takes a double from compute capability 6.0 on.
+MOST_BLOCKS = 32  # With many more, the stale steps that pile up on frequent rows make training diverge.
 WORDS_A_BLOCK = 128  # A small vocabulary gets few blocks, or they would all race on the same rows.
 
 
@@ -38,19 +39,26 @@ class Gpu:
         import cupy
 
         try:
-            processors = cupy.cuda.Device().attributes["MultiProcessorCount"]
+            capability = int(cupy.cuda.Device().compute_capability)
         except RuntimeError as error:
             raise InputError(f"There is no CUDA device to train on ({error}). Use --device cpu.") from error
+        if capability < LEAST_CAPABILITY:
+            raise InputError(
+                f"This GPU has compute capability {capability / 10}, and training needs {LEAST_CAPABILITY / 10} "
+                "or more. Use --device cpu."
+            )
         self._cupy: Any = cupy
         self._kernel = cupy.RawKernel(source(settings), "learn")
+        with explained("Cannot compile the kernel for this GPU", "Update its driver, or use --device cpu."):
+            self._kernel.compile()
+        warn("Training on a GPU is untested. Compare the vectors with those of --device cpu before you rely on them.")
         self._block = block_threads(settings)
-        self._most_blocks = BLOCKS_A_PROCESSOR * processors
         self._threads = threads
 
     def run_epoch(self, inputs: Rows, outputs: Rows, jobs: Iterable[Callable[[], Plan]]) -> Iterator[Outcome]:
         cupy = self._cupy
         tables = cupy.asarray(inputs), cupy.asarray(outputs)
-        blocks = max(1, min(self._most_blocks, len(inputs) // WORDS_A_BLOCK))
+        blocks = max(1, min(MOST_BLOCKS, len(inputs) // WORDS_A_BLOCK))
         for plan in in_order(lambda job: job(), jobs, self._threads):
             steps = map(cupy.asarray, (plan.words, plan.windows, plan.negatives, plan.rates))
             loss = cupy.zeros(1, np.float64)

@@ -2,19 +2,26 @@
 //
 // A block takes a batch, and each thread one column of every row that the batch touches. So a row is read and written
 // in whole cache lines, the hidden vectors and errors stay in registers, and only the scores cross between threads.
-// Blocks update the tables with no locks. Adding atomically would pile thousands of stale steps on each frequent row.
+// Blocks share rows, and the processors' L1 caches are not coherent. So reads are volatile, which takes them past L1,
+// and steps are added atomically. Each block's step is then a little stale, so the host runs only a few at once.
+//
+// Loops over targets are not unrolled, since their values would no longer fit the registers.
 //
 // The host defines BITS, DIM, WIDTH, THREADS, WINDOW, NEGATIVES, DRAWN and BATCH.
 
 static_assert(BATCH == 16, "sum_over_warp halves a batch four times");
 constexpr int TARGETS = NEGATIVES + 1, RUN = BATCH + 2 * WINDOW;
 
-__device__ float seen(const float* table, int word, int column) {
+__device__ float seen(const volatile float* table, int word, int column) {
     if (column >= DIM) return 0.0f;
     const float value = table[(size_t)word * WIDTH + column];
     if (BITS == 1) return copysignf(1.0f / 3, value);
     if (BITS == 2) return copysignf(fabsf(value) > 0.5f ? 0.75f : 0.25f, value);
     return value;
+}
+
+__device__ void add(float* table, int word, int column, float step) {
+    atomicAdd(&table[(size_t)word * WIDTH + column], step);
 }
 
 // Sums each of 16 values over a warp in 16 exchanges, not 80. Lanes 2i and 2i + 1 get the sum of value i.
@@ -31,7 +38,7 @@ __device__ float sum_over_warp(float (&values)[BATCH], int lane) {
     return values[0] + __shfl_xor_sync(0xffffffff, values[0], 1);
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS) learn(
+extern "C" __global__ void __launch_bounds__(THREADS, 1) learn(
     float* inputs, float* outputs, const int* words, const int* windows, const int* negatives, const float* rates,
     int positions, double* loss
 ) {
@@ -75,6 +82,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) learn(
             errors[i] = i < size ? seen(outputs, words[start + i], column) : 0.0f;
         }
 
+#pragma unroll 1
         for (int target = 0; target < TARGETS; ++target) {
             const float noise = target ? seen(outputs, drawn[target - 1], column) : 0.0f;
             float products[BATCH];
@@ -98,6 +106,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) learn(
         // Every read comes before any write, as a word may be several of the batch's targets.
 #pragma unroll
         for (int i = 0; i < BATCH; ++i) errors[i] *= scores[0][i];
+#pragma unroll 1
         for (int target = 1; target < TARGETS; ++target) {
             const float noise = seen(outputs, drawn[target - 1], column);
 #pragma unroll
@@ -105,20 +114,21 @@ extern "C" __global__ void __launch_bounds__(THREADS) learn(
         }
 #pragma unroll
         for (int i = 0; i < BATCH; ++i) {
-            if (i < size) outputs[(size_t)words[start + i] * WIDTH + column] += scores[0][i] * hidden[i];
+            if (i < size) add(outputs, words[start + i], column, scores[0][i] * hidden[i]);
         }
+#pragma unroll 1
         for (int target = 1; target < TARGETS; ++target) {
             float step = 0;
 #pragma unroll
             for (int i = 0; i < BATCH; ++i) step += scores[target][i] * hidden[i];
-            outputs[(size_t)drawn[target - 1] * WIDTH + column] += step;
+            add(outputs, drawn[target - 1], column, step);
         }
         for (int row = 0; row < run; ++row) {
             const unsigned bits = contexts[row];
             float step = 0;
 #pragma unroll
             for (int i = 0; i < BATCH; ++i) step += bits >> i & 1 ? errors[i] : 0.0f;
-            if (bits) inputs[(size_t)words[first + row] * WIDTH + column] += step;
+            if (bits) add(inputs, words[first + row], column, step);
         }
     }
     if (own_loss) atomicAdd(loss, (double)own_loss);

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from ..._base import InputError, explained
+from ..._base import InputError, explained, warn
 from ..._encoders import prompts_of
 from ..._twins import Lesson
 from ._batches import batches
@@ -31,6 +31,8 @@ def train_on(
     stored_as = next(model.parameters()).dtype
     with explained(f"Cannot use the device {device!r}", "Choose cpu, or a GPU that PyTorch sees, such as cuda."):
         model.to(device.lower().replace("gpu", "cuda") if device else model.device, torch.float32)
+    if model.device.type != "cpu":
+        warn(f"tune runs on {model.device}, and has been tested only on CPUs. Check the audit, or use --device cpu.")
     model.eval()  # With dropout, twins would differ by chance.
     planned = batches(lessons, model.tokenizer, prompts_of(model), steps, Random(seed))
     targets = old_vectors(model, planned)
