@@ -87,7 +87,8 @@ def _clustered(groups: Floats, seed: int) -> float:
     from sklearn.exceptions import ConvergenceWarning
 
     count, size, dim = groups.shape
+    rows = np.ldexp(groups.reshape(-1, dim), -np.frexp(np.abs(groups).max())[1])  # Their squares must fit a float32.
     with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
-        clusters = KMeans(count, random_state=seed % (1 << 32)).fit_predict(groups.reshape(-1, dim).astype(np.float32))
+        clusters = KMeans(count, random_state=seed % (1 << 32)).fit_predict(rows.astype(np.float32))
     known = np.arange(count).repeat(size)
     return float((matched(clusters, known, count)[clusters] == known).mean())

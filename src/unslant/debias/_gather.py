@@ -74,7 +74,7 @@ def gathering(names: Rows, others: Rows, seed: int) -> Gathering:
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Stopping early is meant.
         network.fit(unit(np.vstack([names, others])), np.arange(len(names) + len(others)) < len(names))
     hidden, scoring = (np.vstack(parts) for parts in zip(network.coefs_, network.intercepts_, strict=True))
-    centre = LENGTH * unit(names.mean(axis=0)) * np.median(lengths(names))
+    centre = LENGTH * unit(names.mean(axis=0, dtype=np.float64)) * np.median(lengths(names))
     return Gathering(*(part.astype(np.float32) for part in (hidden, scoring[:, 0], centre)))
 
 
@@ -85,7 +85,9 @@ def _rows(language: Language, words: Iterable[str]) -> Rows:
 def _tying(language: Language) -> Replacing:
     table, groups = language.embedding, [rows_of(language, words) for words in (*PRONOUNS, ("Mr", "Ms", "Mrs"))]
     rows = np.concatenate(groups)
-    means = [np.tile(rows_at(table, group).mean(axis=0), (len(group), 1)) for group in groups if len(group)]
+    means = [
+        np.tile(rows_at(table, group).mean(axis=0, dtype=np.float64), (len(group), 1)) for group in groups if len(group)
+    ]
     return Replacing.of(
         [table.words[row] for row in rows], rows_at(table, rows), np.vstack([np.zeros((0, table.dim)), *means])
     )

@@ -20,6 +20,8 @@ from ._defining import spared
 from ._fitting import Pairs, each_kind, record
 from ._registry import Options, method
 
+LEAST_KEPT = 1e-30  # Of a vector. Not far below, a float32 matrix is all zeros.
+
 
 def _check_alpha(options: Options) -> None:
     require_positive("alpha", options.get("alpha", 1))
@@ -114,5 +116,12 @@ def hsr_stopwords(
 
 def ridge_residual(regressors: Floats, alpha: float) -> Linear:
     """I - Sᵀ (S Sᵀ + α I)⁻¹ S, which equals α (Sᵀ S + α I)⁻¹."""
-    gram = np.matmul(regressors.T, regressors, dtype=np.float64)
-    return Linear((alpha * np.linalg.inv(gram + alpha * np.eye(len(gram)))).astype(np.float32))
+    squares, axes = np.linalg.eigh(np.matmul(regressors.T, regressors, dtype=np.float64))
+    squares[squares < squares[-1] * len(squares) * np.finfo(float).eps] = 0  # In long rows, rounding would outweigh α.
+    kept = alpha / (squares + alpha)
+    if kept.max() < LEAST_KEPT:
+        raise InputError(
+            f"With values up to {np.abs(regressors).max():.0e} and α = {alpha:g}, the regression leaves nothing of "
+            "the vectors. Scale them down, or raise --alpha."
+        )
+    return Linear(((axes * kept) @ axes.T).astype(np.float32))

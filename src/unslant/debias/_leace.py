@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._core import Floats, LowRank, Transform, principal
+from .._core import Floats, LowRank, Transform, principal, unit
 from .._lexicon import Embeddings, Kinds, Lexicons
 from ._fitting import Pairs, described, each_kind, most_leaning, record
 from ._registry import Traits, method
@@ -48,8 +48,9 @@ def eraser(groups: Floats, *, shrink: bool) -> LowRank:
     rows = groups.reshape(-1, dim).astype(np.float64)
     mean = rows.mean(axis=0)
     covariance = (rows - mean).T @ (rows - mean) / len(rows)
-    apart = principal(groups.mean(axis=1, dtype=np.float64) - mean)[: count - 1]
+    apart = principal((groups.mean(axis=1, dtype=np.float64) - mean) / (np.abs(rows).max() or 1))[: count - 1]
     read = apart @ np.linalg.pinv(shrunk(covariance, len(rows)) if shrink else covariance, 1e-12, hermitian=True)
+    read = unit(read)  # Or the two factors would go with the rows' squared length, and leave float32.
     write = np.linalg.pinv(apart @ read.T) @ apart
     return LowRank.of(read, -write, mean @ read.T @ write)
 

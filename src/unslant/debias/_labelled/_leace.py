@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._core import Floats, LowRank
+from ..._core import Floats, LowRank, unit
 from .._leace import shrunk
 from ._sums import Sums
 
@@ -29,7 +29,7 @@ def leace(sums: Sums) -> LowRank:
     effects = class_means - mean - mixes @ np.linalg.pinv(design, 1e-10, hermitian=True) @ offsets.sum(axis=0)
     cost = within + KEEPING * effects.T @ (class_sizes * effects) / count
 
-    read = apart @ np.linalg.pinv(cost, 1e-12, hermitian=True)
+    read = unit(apart @ np.linalg.pinv(cost, 1e-12, hermitian=True))  # So both factors fit a float32 at any scale.
     write = np.linalg.pinv(apart @ read.T) @ apart
     return LowRank.of(read, -write, mean @ read.T @ write)
 
