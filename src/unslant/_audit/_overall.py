@@ -54,5 +54,5 @@ def overall(embedding: Embedding, kinds: list[Bias], lang: str, *, weighted: boo
 
 
 def _as_wefe_would(word: str, match: Match) -> bool:
-    """The word as written, or in lower case, whatever mark or prefix the table puts before it."""
-    return match.kind in ("exact", "marked", "unicode") or (match.kind == "case" and match.word.endswith(word.lower()))
+    """The word as written, or in lower case, whatever mark or prefix the table gives it."""
+    return match.kind in ("exact", "marked", "unicode") or (match.kind == "case" and word.lower() in match.word)

@@ -78,32 +78,33 @@ from ._subspace import (
     projection_pursuit,
     without,
 )
-from ._subwords import Ngrams, Pieces, Subwords
+from ._subwords import Ngrams, Subwords
+from ._tokens import Pieces
 from ._transform import Transform, as_bytes, depends_on_words, history_of, is_affine, require_same_dim
 from ._transport_steps import Attracting, Transporting, blend
 from ._vocabulary import (
     CONCEPTNET_PREFIX,
-    WORD_STARTS,
     Vocabulary,
     caseless,
     decoded,
     encoded,
     is_unicode,
     loosest,
+    unmarked,
     words_of,
 )
 
 __all__ = [
-    "BLOCK_VALUES", "CONCEPTNET_PREFIX", "DEFAULT_K", "LEVELS", "MISSING", "RESAMPLES", "SIGNIFICANT", "WORD_STARTS",
-    "Attracting", "Bytes", "Components", "Embedding", "Floats", "Gathering", "Ids", "Indices", "KeepingLength",
-    "Labelled", "Labels", "Levelling", "Linear", "LowRank", "Mapped", "Mask", "Match", "Ngrams", "Noise", "Normalising",
-    "Origin", "Pieces", "Replacing", "Rounding", "Rows", "Sparing", "Step", "Subwords", "Transform", "Transporting",
-    "Vocabulary", "Words", "as_bytes", "as_float32", "as_labels", "assembled", "blend", "caseless", "centred_ranks",
-    "coded", "contrasts", "cosines", "cosines_with", "decoded", "depends_on_words", "differences", "encoded", "ends",
-    "equally_represented", "first_non_finite", "flat", "gaussian_kernel", "generator", "history_of", "interval",
-    "interval_around", "is_affine", "is_unicode", "lengths", "loosest", "nearest", "neighbours_kept", "newton_steps",
-    "oriented", "origin_of", "permutation_p", "power", "principal", "projection_pursuit", "quantized", "read_only",
+    "BLOCK_VALUES", "CONCEPTNET_PREFIX", "DEFAULT_K", "LEVELS", "MISSING", "RESAMPLES", "SIGNIFICANT", "Attracting",
+    "Bytes", "Components", "Embedding", "Floats", "Gathering", "Ids", "Indices", "KeepingLength", "Labelled", "Labels",
+    "Levelling", "Linear", "LowRank", "Mapped", "Mask", "Match", "Ngrams", "Noise", "Normalising", "Origin", "Pieces",
+    "Replacing", "Rounding", "Rows", "Sparing", "Step", "Subwords", "Transform", "Transporting", "Vocabulary", "Words",
+    "as_bytes", "as_float32", "as_labels", "assembled", "blend", "caseless", "centred_ranks", "coded", "contrasts",
+    "cosines", "cosines_with", "decoded", "depends_on_words", "differences", "encoded", "ends", "equally_represented",
+    "first_non_finite", "flat", "gaussian_kernel", "generator", "history_of", "interval", "interval_around",
+    "is_affine", "is_unicode", "lengths", "loosest", "nearest", "neighbours_kept", "newton_steps", "oriented",
+    "origin_of", "permutation_p", "power", "principal", "projection_pursuit", "quantized", "read_only",
     "require_same_dim", "resampled", "row_lengths", "rows_at", "slopes", "spans", "spearman", "spooled", "subwords_of",
-    "summary_of", "unit", "unit32", "unit_rows", "vocabulary_of", "with_name", "with_subwords", "without",
+    "summary_of", "unit", "unit32", "unit_rows", "unmarked", "vocabulary_of", "with_name", "with_subwords", "without",
     "without_origin", "words_of",
 ]  # fmt: skip

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 
 from .._base import InputError, check_version, in_order, quoted, require_extra, some, temporary_space, warn
 from ._arrays import Floats, Indices, Rows, as_float32, first_non_finite, lengths, spans, unit32
-from ._subwords import Ngrams, Pieces, Subwords
+from ._subwords import Ngrams, Subwords
+from ._tokens import Pieces, searched_by
 from ._vocabulary import MatchKind, Vocabulary
 from .results import Table
 
@@ -81,7 +82,7 @@ class Embedding:
     ) -> None:
         matrix.flags.writeable = False
         self.name = name
-        self._vocabulary = vocabulary
+        self._vocabulary = searched_by(subwords, vocabulary)
         self._matrix = matrix
         self._subwords = subwords
         self._origin = origin
@@ -263,6 +264,7 @@ def with_subwords(embedding: Embedding, subwords: Subwords | None) -> Embedding:
     if subwords is embedding._subwords:
         return embedding
     (twin := copy(embedding))._subwords = subwords
+    twin._vocabulary = searched_by(subwords, twin._vocabulary)
     return twin
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from ._arrays import Bytes, Indices, Rows, read_only
-from ._vocabulary import WORD_STARTS, encoded
+from ._tokens import Pieces
+from ._vocabulary import encoded
 
 RowMap: TypeAlias = Callable[[Rows], Rows]
 
@@ -40,27 +41,6 @@ class Ngrams:
         for affine in self.maps:
             rows = affine(rows)
         return rows
-
-
-@dataclass(frozen=True)
-class Pieces:
-    """A word that is not one token is the mean of the tokens that the model's tokenizer cuts it into."""
-
-    tokenizer: Any
-
-    def of(self, word: str) -> list[str]:
-        """There are none if the tokenizer cannot spell the whole word."""
-        # The space makes it a whole word for byte-level BPE. Other tokenizers drop it.
-        text = f" {word}".encode("utf-8", "replace").decode()
-        try:
-            cut = self.tokenizer.encode(text, add_special_tokens=False)
-        except Exception:  # A tokenizer with no unknown token raises this for a word that it lacks.
-            return []
-        pieces = [piece for piece in map(self.tokenizer.id_to_token, cut.ids) if piece not in WORD_STARTS]
-        unknown = getattr(self.tokenizer.model, "unk_token", None) or "<unk>"
-        covered = {at for start, end in cut.offsets for at in range(start, end)}  # BPE may drop what it lacks.
-        whole = all(at in covered for at, character in enumerate(text) if character.isalpha())
-        return pieces if whole and unknown not in pieces else []
 
 
 Subwords: TypeAlias = Ngrams | Pieces

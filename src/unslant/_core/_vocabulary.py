@@ -15,6 +15,7 @@ MatchKind: TypeAlias = Literal["exact", "marked", "unicode", "joiners", "case", 
 
 CONCEPTNET_PREFIX = re.compile(r"/c/([a-z]{2,3})/")
 WORD_STARTS = ("▁", "Ġ")  # How SentencePiece and byte-level BPE mark a piece that begins a word.
+WORD_END = "</w>"  # How CLIP and GPT-1 mark one that ends a word.
 _NO_JOINERS = str.maketrans("", "", "\u200c\u200d")
 
 
@@ -27,16 +28,28 @@ def decoded(word: bytes) -> str:
     return word.decode("utf-8", "surrogateescape")
 
 
+def unmarked(token: str) -> str:
+    """WordPiece marks a piece that goes on with a word."""
+    return token.lstrip("".join(WORD_STARTS)).removeprefix("##").removesuffix(WORD_END)
+
+
+def _byte_level(word: str) -> str:
+    """A letter for each of its bytes, as byte-level BPE spells it."""
+    from tokenizers.pre_tokenizers import ByteLevel
+
+    return str(ByteLevel(add_prefix_space=False, use_regex=False).pre_tokenize_str(word)[0][0])
+
+
 def _canonical(word: str) -> str:
     return word if word.isascii() else unicodedata.normalize("NFC", word)
 
 
-def _without_joiners(word: str) -> str:
+def without_joiners(word: str) -> str:
     return word if word.isascii() else _canonical(word.translate(_NO_JOINERS))
 
 
 def caseless(word: str) -> str:
-    return word.lower() if word.isascii() else _canonical(_without_joiners(word).casefold())
+    return word.lower() if word.isascii() else _canonical(without_joiners(word).casefold())
 
 
 def loosest(word: str) -> str:
@@ -44,9 +57,9 @@ def loosest(word: str) -> str:
 
 
 # Each rule forgives all that the one before it does. None strips accents, which would take vowel signs with them.
-_RULES: list[tuple[MatchKind, Callable[[str], str]]] = [
+RULES: list[tuple[MatchKind, Callable[[str], str]]] = [
     ("unicode", _canonical),
-    ("joiners", _without_joiners),
+    ("joiners", without_joiners),
     ("case", caseless),
     ("phrase", loosest),
 ]
@@ -72,16 +85,13 @@ class Vocabulary:
 
     def search(self, word: str, lang: str | None) -> tuple[int, MatchKind] | None:
         """The row of the strictest match, and the earliest row among equals."""
-        # In a token table, "he" is the end of "ache" and "▁he" is the word, so marked spellings come first.
-        prefixes = self._prefixes(lang)
-        for prefix in prefixes:
-            if prefix + word in self.rows:
-                return self.rows[prefix + word], "marked"
-        if word in self.rows:
-            return self.rows[word], "exact"
-        for spelling in [*(prefix + word for prefix in prefixes), word]:
+        forms = self._forms(word, lang)
+        for spelling in forms:
+            if spelling in self.rows:
+                return self.rows[spelling], "exact" if spelling == word else "marked"
+        for spelling in forms:
             if candidates := self._alike(spelling):
-                for kind, rule in _RULES:
+                for kind, rule in RULES:
                     for row in candidates:
                         if rule(self.words[row]) == rule(spelling):
                             return row, kind
@@ -91,10 +101,8 @@ class Vocabulary:
         """The row that `search` finds; and for a word in lower case, those of its other cases, as He is of he."""
         if word != word.lower():  # Ms is not ms.
             return [found[0]] if (found := self.search(word, lang)) else []
-        spelt = [prefix + word for prefix in ["", *self._prefixes(lang)]]
-        return [
-            row for spelling in spelt for row in self._alike(spelling) if loosest(self.words[row]) == loosest(spelling)
-        ]
+        forms = self._forms(word, lang)
+        return [row for form in forms for row in self._alike(form) if loosest(self.words[row]) == loosest(form)]
 
     def rows_in(self, lang: str) -> Iterable[int]:
         """The rows of one language, if the words say theirs, and otherwise all."""
@@ -102,8 +110,12 @@ class Vocabulary:
             return range(len(self.words))
         return (row for row, word in enumerate(self.words) if word.startswith(f"/c/{lang}/"))
 
-    def _prefixes(self, lang: str | None) -> list[str]:
-        return [*self._word_starts, *([f"/c/{lang}/"] if lang else [])]
+    def _forms(self, word: str, lang: str | None) -> list[str]:
+        """In tokens that were saved without their tokenizer, "▁he" is the word and "he" the end of "ache"."""
+        spelt = [word, _byte_level(word)] if self._marks and not word.isascii() and is_unicode(word) else [word]
+        forms = [form + mark if mark == WORD_END else mark + form for mark in self._marks for form in spelt]
+        is_fragment = WORD_END in self._marks and not word.endswith(WORD_END)
+        return forms + [f"/c/{lang}/{word}"] * bool(lang) + [word] * (not is_fragment)
 
     def prefix_hint(self) -> str | None:
         if prefix := CONCEPTNET_PREFIX.match(self.words[0]):
@@ -111,10 +123,12 @@ class Vocabulary:
         return None
 
     @cached_property
-    def _word_starts(self) -> list[str]:
-        """The marks that begin a good share of the words. Maltese has a few words that begin with Ġ."""
+    def _marks(self) -> list[str]:
+        """Those that a good share of the words have. Maltese has a few words that begin with Ġ."""
         sample = self.words[:: len(self.words) // 1000 + 1]
-        return [mark for mark in WORD_STARTS if 10 * sum(word.startswith(mark) for word in sample) > len(sample)]
+        counts = {mark: sum(word.startswith(mark) for word in sample) for mark in WORD_STARTS}
+        counts[WORD_END] = sum(word.endswith(WORD_END) for word in sample)
+        return [mark for mark, number in counts.items() if 10 * number > len(sample)]
 
     def _alike(self, word: str) -> list[int]:
         hashes, rows = self._loose_index

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .._base import InputError, PathLike, progress, require_at_least
-from .._core import WORD_STARTS, Embedding, assembled, origin_of, spans, subwords_of, vocabulary_of, with_name
+from .._core import Embedding, assembled, origin_of, spans, subwords_of, unmarked, vocabulary_of, with_name
 from .._io import InMemory, LastLayer, TokenModel, as_origin, load, load_sentence_model, model_of, running
 from .._lexicon import Lexicons, every_word, lexicons
 from ._encoder import Function, Remembering
@@ -114,7 +114,9 @@ def _from(model: LastLayer | InMemory, table: Embedding) -> Embedding:
 
 def _whole_words(tokenizer: Any) -> Iterator[str]:
     """In the order of their ids, which is mostly that of frequency."""
-    ids = tokenizer.get_vocab()
-    tokens = sorted(ids, key=ids.__getitem__)
-    marked = [token[1:] for token in tokens if token.startswith(WORD_STARTS)]
-    return (word for word in (marked if 10 * len(marked) > len(tokens) else tokens) if len(word) > 2 and word.isalpha())
+    tokenizer = getattr(tokenizer, "backend_tokenizer", tokenizer)
+    for number in sorted(tokenizer.get_vocab().values()):
+        if len(word := unmarked(tokenizer.decode([number]).strip())) > 2 and word.isalpha():
+            cut = tokenizer.encode(f" {word}", add_special_tokens=False)
+            if getattr(cut, "ids", cut) == [number]:  # A fragment is not what the tokenizer makes of its text.
+                yield word

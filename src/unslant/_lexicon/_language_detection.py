@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 
 from .._base import InputError
-from .._core import CONCEPTNET_PREFIX, WORD_STARTS, Embedding
+from .._core import CONCEPTNET_PREFIX, Embedding, unmarked
 
 SCRIPTS = {"DEVANAGARI": "hi", "BENGALI": "bn", "TELUGU": "te"}
 
@@ -28,7 +28,7 @@ def require_english(embedding: Embedding) -> None:
     if CONCEPTNET_PREFIX.match(embedding.words[0]):  # There, English words are found by their prefix.
         return
     step = min(len(embedding), 50_000) // 2_000 + 1
-    sample = (word.lstrip("".join(WORD_STARTS)) for word in embedding.words[:50_000:step])
+    sample = map(unmarked, embedding.words[:50_000:step])
     initials = (word[0] for word in sample if word[1:] and word[0].isalpha())
     scripts = Counter(unicodedata.name(letter, "").partition(" ")[0] for letter in initials)
     if 2 * scripts["LATIN"] < scripts.total():

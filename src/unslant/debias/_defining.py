@@ -15,7 +15,7 @@ def spared(pairs: Sequence[Pairs], *, widen: bool = False) -> Words:
     words = []
     for part in pairs:
         words += [part.language.embedding.words[row] for row in rows_of(part.language, part.kind.defining_words)]
-        words += part.kind.defining_words
+        words += [word for word in part.kind.defining_words if word not in part.language.embedding]  # No fragments.
         words += _widened(part) if widen else []
     return tuple(dict.fromkeys(words))
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from ..._core import spans
+from ..._core import Pieces, spans
 from ..._twins import PRONOUNS
 
 HIDDEN = 256
@@ -21,9 +22,9 @@ def tie_pronouns(model: Any) -> None:
     """With one row for he and she, no text of any length can tell them apart."""
     tokenizer, weights = getattr(model.tokenizer, "backend_tokenizer", model.tokenizer), table_of(model).weight.data
     for words in PRONOUNS:
-        for spell in (str, str.title, " {}".format, lambda word: f" {word.title()}"):
-            cuts = [tokenizer.encode(spell(word), add_special_tokens=False) for word in words]
-            ids = [cut.ids[0] for cut, word in zip(cuts, words, strict=True) if cut.tokens[0].lower().endswith(word)]
+        for spelt, before in product((words, [word.title() for word in words]), ("", " ")):
+            tokens = (Pieces(tokenizer).token(word, before) for word in spelt)
+            ids = [tokenizer.token_to_id(token) for token in tokens if token]
             weights[ids] = weights[ids[:2]].mean(dim=0)
 
 
