@@ -184,13 +184,16 @@ def models():
     for folder, tensors in {
         "plain": {"wte.weight": TABLE.vectors, "other": np.ones(2)},
         "shared": {"embeddings": TABLE.vectors, "mapping": np.arange(6), "weights": np.ones(6)},
+        "scaled": {"embeddings": TABLE.vectors.astype(np.int8), "scales": np.ones(6)},
     }.items():
         Path(folder).mkdir()
         save_file(tensors, f"{folder}/model.safetensors")
         Tokenizer(models.WordLevel({word: at for at, word in enumerate(WORDS)}, "he")).save(f"{folder}/tokenizer.json")
     Path("shared/config.json").write_text('{"normalize": true}')
+    Path("plain/modules.json").write_text('[{"path": "", "type": "Transformer"}]')
     names = [f"spacy/vocab/{part}" for part in ("vectors", "key2row", "strings.json", "vectors.cfg")]
     names += ["plain/model.safetensors", "plain/tokenizer.json", "shared/model.safetensors", "shared/config.json"]
+    names += ["scaled/model.safetensors", "plain/modules.json"]
     yield from ((name, Path(name).read_bytes(), rewrite) for name in names)
 
 

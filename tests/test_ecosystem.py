@@ -46,8 +46,17 @@ def test_what_gensim_saves_is_read(tmp_path, kind, options, name):
         saved.save(str(tmp_path / name), **options)
         assert_same(unslant.load(tmp_path / name), model.wv)
     assert_same(unslant.load(model), model.wv)
-    if kind is FastText:
-        np.testing.assert_allclose(unslant.load(tmp_path / name).find("unseen").vector, model.wv["unseen"], atol=1e-7)
+    for source in (tmp_path / name, model, model.wv) if kind is FastText else ():
+        np.testing.assert_allclose(unslant.load(source).find("unseen").vector, model.wv["unseen"], atol=1e-7)
+
+
+def test_a_live_fasttext_model_keeps_its_edits_and_is_not_shared():
+    theirs = FastText(common_texts, vector_size=4, min_count=1, epochs=1, bucket=50).wv
+    theirs.unit_normalize_all()
+    table, unseen = unslant.load(theirs), theirs["unseen"]
+    theirs.vectors_ngrams[:] = 0
+    assert_same(table, theirs)
+    np.testing.assert_allclose(table.find("unseen").vector, unseen, atol=1e-7)
 
 
 @pytest.mark.parametrize("name", ["old_keyedvectors_320.dat", "model-from-gensim-3.8.0.w2v"])
@@ -125,6 +134,19 @@ def test_writing_into_a_folder_again_keeps_its_other_files(cli, pipeline):
     assert Path("out/notes.txt").read_text() == "mine"
     assert abs(spacy.load("out").vocab["he"].vector[0]) < 1 < pipeline.vocab["he"].vector[0]
     assert not [name for name in os.listdir("out") if name.startswith(".")]
+
+
+def test_a_pipeline_replaces_only_a_pipeline_and_copies_no_other(cli, pipeline):
+    Path("mine").mkdir()
+    Path("mine/config.cfg").write_text("mine")
+    assert "would replace its 'config.cfg'" in cli("convert", "package", "mine").err
+    assert (os.listdir("mine"), Path("mine/config.cfg").read_text()) == (["config.cfg"], "mine")
+    root = Path("package/name/name-1.0")
+    original = sorted(path.relative_to(root) for path in root.rglob("*"))
+    assert [cli("convert", root, root / name).code for name in ("fair", "fair2")] == [0, 0]
+    assert sorted(path.relative_to(root / "fair2") for path in (root / "fair2").rglob("*")) == original
+    assert cli("convert", "package", "package/fair").code == 0
+    assert "several spaCy pipelines" in cli("info", "package").err
 
 
 def test_a_pipeline_with_no_vectors_says_so(tmp_path):

@@ -166,6 +166,23 @@ def test_what_cannot_be_done_is_refused_before_the_work(cli, here, tiny, monkeyp
     assert not list(here.glob("fair*"))
 
 
+def test_no_way_of_writing_a_model_replaces_the_users_files(cli, here, tiny, monkeypatch):
+    Path("mine").mkdir()
+    Path("mine/README.md").write_text("mine")
+    tuned = debias.tune(str(tiny), steps=1)
+    for model in (tuned, unslant.encode(tiny, words=["nurse"])):
+        with pytest.raises(InputError, match=r"would replace its 'README\.md'"):
+            unslant.save(model, "mine")
+    monkeypatch.setattr(_loop, "_loss", None)  # The command refuses before it trains.
+    assert "would replace its 'README.md'" in cli("debias", tiny, "-o", "mine", "--method", "tune", "--no-audit").err
+    assert [(path.name, path.read_text()) for path in Path("mine").iterdir()] == [("README.md", "mine")]
+
+
+def test_tune_says_that_other_devices_are_untested(tiny):
+    with pytest.raises(unslant.InputWarning, match="tested only on CPUs"):
+        debias.tune(str(tiny), steps=1, device="meta")
+
+
 @pytest.mark.parametrize("cut", [None, 48])
 def test_even_goes_into_a_model_before_its_normalising(cli, here, tiny, cut):
     settings = shutil.copytree(tiny, here / "model") / "config_sentence_transformers.json"

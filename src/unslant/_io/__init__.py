@@ -17,6 +17,7 @@ from .models import (
     model_card,
     model_folder,
     model_of,
+    require_room_to_tune,
     running,
 )
 from .records import (
@@ -41,5 +42,5 @@ __all__ = [
     "Texts", "TokenModel", "Tuning", "WrittenAs", "as_origin", "as_written", "companions", "data_files", "describe",
     "files_in", "inputs_of", "is_model", "load", "load_model", "load_sentence_model", "located", "model_card",
     "model_folder", "model_of", "open_vectors", "read", "read_judgements", "read_records", "read_sentence_pairs",
-    "read_texts", "running", "save", "shards_in", "write",
+    "read_texts", "require_room_to_tune", "running", "save", "shards_in", "write",
 ]  # fmt: skip

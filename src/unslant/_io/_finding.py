@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from .._base import InputError, some, suggestion
 from ._registry import format_of
-from .models import token_table
+from .models import INDEX, WEIGHTS, token_table
 from .sources import CHUNK, LITTER, SAMPLE, Member, Stream, decompressed, is_tar, is_zip, opened
 from .tables import VECTOR_NAMES, gensim, glove_binary, is_wordless, npy, npz, parquet, safetensors, word_files
 
@@ -112,8 +112,8 @@ def _tables_of_zip(matches: list[Member], files: list[Member], wanted: str | Non
 
 def _belongs_to_model(member: Member) -> bool:
     file = PurePosixPath(member.name).name
-    is_weights = file == token_table.WEIGHTS and safetensors.is_foreign(member.open().peek())
-    return is_weights or file in (token_table.INDEX, "key2row")
+    is_weights = file == WEIGHTS and safetensors.is_foreign(member.open().peek())
+    return is_weights or file in (INDEX, "key2row")
 
 
 def _is_table(member: Member) -> bool:

@@ -117,7 +117,7 @@ def save(embedding: Embedding | Any, path: PathLike, *, format: str | None = Non
         if is_table:
             write(embedding, target.open(outputs), target)
         else:
-            outputs.open_folder(path).write(files_of(embedding))
+            outputs.open_folder(path).write(model_format.into(path, files_of(embedding)))
 
 
 def write(embedding: Embedding, output: Output | Folder, target: Target) -> Written:

@@ -10,7 +10,7 @@ from .._base import Folder, InputError, Output, Outputs, as_path, in_background
 from .._core import Embedding, as_bytes, is_affine
 from .._core.results import Audit, Debiasing, Written
 from .._encoders import outputs_of
-from .._io import CARD, Rewriting, Target, WrittenAs, as_written, is_model, model_card, write
+from .._io import CARD, Rewriting, Target, WrittenAs, as_written, is_model, model_card, require_room_to_tune, write
 from ..debias import Method
 from ._converting import WriteSettings
 from ._judging import Report
@@ -64,6 +64,7 @@ def debias_sources(
             tables = [outputs_of(table, pipeline.lexicons, sources.reading.limit if audited else 1) for table in tables]
         original, model = replace(original, tables=tables), None
         if method.traits.gives_model:
+            require_room_to_tune(tables[0], output)
             model, fair = pipeline.tune(method, original, checkpoint)
             fits = [model.unslant_tuning.fit]
         else:

@@ -3,12 +3,12 @@
 from ._card import CARD, model_card
 from ._in_memory import InMemory, Tuning, files_of
 from ._last_layer import LastLayer
-from ._model_files import as_origin
+from ._model_files import INDEX, WEIGHTS, as_origin
 from ._pretrained import load_model, load_sentence_model, model_folder, running
-from .model_format import model_of
+from .model_format import model_of, require_room_to_tune
 from .token_table import TokenModel, located
 
 __all__ = [
-    "CARD", "InMemory", "LastLayer", "TokenModel", "Tuning", "as_origin", "files_of", "load_model",
-    "load_sentence_model", "located", "model_card", "model_folder", "model_of", "running",
+    "CARD", "INDEX", "WEIGHTS", "InMemory", "LastLayer", "TokenModel", "Tuning", "as_origin", "files_of", "load_model",
+    "load_sentence_model", "located", "model_card", "model_folder", "model_of", "require_room_to_tune", "running",
 ]  # fmt: skip

@@ -12,9 +12,7 @@ import safetensors.numpy
 
 from ..._base import File, InputError, read_json, warn
 from ..._core import Embedding, Transform, history_of, is_affine
-from ._model_files import copies
-
-MODULES = "modules.json"
+from ._model_files import MODULES, copies
 
 
 @dataclass(frozen=True)
@@ -35,14 +33,13 @@ class LastLayer:
         if not is_affine(transform):
             raise InputError(self.REFUSAL)
         modules, width = read_json(self.root / MODULES), self.width or dim
-        plus, minus = transform(np.eye(dim)), transform(-np.eye(dim))  # A zero row is padding, and gets no shift.
         matrix, shift = np.eye(width, dtype=np.float32), np.zeros(width, np.float32)
-        matrix[:dim, :dim], shift[:dim] = (plus - minus).T / 2, (plus + minus)[0] / 2
+        matrix.T[:dim, :dim], shift[:dim] = transform.to_affine()  # A layer multiplies columns.
         weights = {"linear.weight": matrix, "linear.bias": shift}
         config = {"in_features": width, "out_features": width, "bias": True, "activation_function": "torch.nn.Identity"}
         place = at = len(modules)
         if modules[-1]["type"].endswith("Normalize"):
-            if {fit.method for fit in transform.fits} == {"even"}:  # It is linear, so the order changes only lengths.
+            if not shift.any():  # The map is linear, so the order changes only lengths.
                 place -= 1
             else:
                 warn("The new last layer changes lengths. For dot products, encode with normalize_embeddings=True.")

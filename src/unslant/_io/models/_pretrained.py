@@ -7,8 +7,7 @@ from typing import Any
 
 from ..._base import InputError, as_path, explained, require_extra, some
 from ..sources import hub_files, local_path
-from ._last_layer import MODULES
-from ._model_files import OTHER_WEIGHTS
+from ._model_files import MODULES, OTHER_WEIGHTS
 
 _FILES = [
     *("config.json", "generation_config.json", "model.safetensors", "model-*.safetensors", "model.safetensors.*.json"),

@@ -1,5 +1,6 @@
 """The vectors of a spaCy pipeline. Many words may share one row."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,10 +9,10 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base import File, InputError, counted, explained, read_json, read_text, require_extra, warn
+from ..._base import File, InputError, counted, explained, read_json, read_text, require_extra, some, warn
 from ..._core import Embedding, Indices, lengths, rows_at, spans
 from ..tables import Block, Contents, as_rows, npy, require_matrix
-from ._model_files import as_origin, copies
+from ._model_files import SPACY_VECTORS, as_origin, every_file
 
 KEYS = "vocab/key2row"
 SAME = 1e-5  # Of a row's length. Equal rows may come out of a transform a rounding apart.
@@ -19,8 +20,12 @@ SAME = 1e-5  # Of a row's length. Equal rows may come out of a transform a round
 
 def pipeline_in(folder: Path) -> Path | None:
     """An installed package, a wheel and a source archive keep the pipeline a few folders down."""
-    found = (keys for depth in range(4) for keys in sorted(folder.glob("*/" * depth + KEYS)))
-    return next((keys.parents[1] for keys in found), None)
+    if os.path.exists(folder / KEYS):
+        return folder
+    found = [keys.parents[1] for depth in (1, 2, 3) for keys in sorted(folder.glob("*/" * depth + KEYS))]
+    if len(outer := [str(root) for root in found if not set(found) & set(root.parents)]) > 1:
+        raise InputError(f"{folder} holds several spaCy pipelines: {some(outer)}. Name one of them.")
+    return next(iter(found), None)
 
 
 def read(root: Path, name: str, unpacked: Sequence[object]) -> Contents:
@@ -35,7 +40,7 @@ def read(root: Path, name: str, unpacked: Sequence[object]) -> Contents:
         strings, key_rows = StringStore().from_disk(root / "vocab/strings.json"), srsly.read_msgpack(root / KEYS)
         if not key_rows:
             raise InputError(f"{name} is a spaCy pipeline with no word vectors. Use one that has them: _md or _lg.")
-        matrix = require_matrix(name, npy.mapped(root / "vocab/vectors", name))
+        matrix = require_matrix(name, npy.mapped(root / SPACY_VECTORS, name))
         named = {key: row for key, row in key_rows.items() if key in strings}
         keys, rows = np.array(list(named), np.uint64), np.array(list(named.values()), np.int64)
         if not len(rows) or rows.min() < 0 or rows.max() >= len(matrix):
@@ -75,7 +80,7 @@ class Pipeline:
             warn(
                 "The pipeline's components were trained on the old vectors. Check their accuracy, or train them again."
             )
-        parted, files = self._parted(embedding), copies(self.root)
+        parted, files = self._parted(embedding), every_file(self.root)
         if len(parted):
             warn(
                 f"The method changed {counted(len(parted), 'word')} unlike those that shared their rows, "
@@ -85,7 +90,7 @@ class Pipeline:
                 zip(self.keys[parted].tolist(), range(len(self.matrix), len(self.matrix) + len(parted)), strict=True)
             )
             files[KEYS] = [srsly.msgpack_dumps(srsly.read_msgpack(self.root / KEYS) | moved)]
-        yield from (files | {"vocab/vectors": self._matrix(embedding, parted)}).items()
+        yield from (files | {SPACY_VECTORS: self._matrix(embedding, parted)}).items()
 
     def _parted(self, embedding: Embedding) -> Indices:
         """The words whose new vector is not that of their row's first word."""

@@ -12,23 +12,16 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base import File, InputError, explained, header, open_tensors, read_json, read_text, some, warn
+from ..._base import File, InputError, explained, header, open_tensors, read_json, read_text, warn
 from ..._core import Embedding, Indices, Pieces, rows_at, spans
 from ..sources import hub_files, local_path
 from ..tables import Block, Contents, as_rows, require_dim
-from ._last_layer import MODULES
-from ._model_files import OTHER_WEIGHTS, as_origin, copies
+from ._model_files import INDEX, MODULES, OTHER_WEIGHTS, TOKENIZERS, WEIGHTS, as_origin, copies, incomplete
+from ._tensors import Tensors, know, scale_of, table_name, table_names
 
-WEIGHTS, INDEX = "model.safetensors", "model.safetensors.index.json"
-TOKENIZERS = ("tokenizer.json", "vocab.txt")
+SETTINGS = "tokenizer_config.json"
 FOLDERS = ("", "0_StaticEmbedding/")
 FILES = [folder + file for folder in FOLDERS for file in (WEIGHTS, INDEX, *TOKENIZERS)]
-
-_TABLE = re.compile(
-    r"embeddings|(.*\.)?(word_embeddings?|wte|embed_tokens|shared|tok_embeddings|token_embedding|embed_in|embedding"
-    r"|tokens_embed)\.weight"
-)
-_TYPES = {"F64": "float64", "F32": "float32", "F16": "float16", "BF16": "bfloat16"}
 
 
 def located(source: str) -> Path:
@@ -38,6 +31,8 @@ def located(source: str) -> Path:
     root = hub_files(source, [*FILES, MODULES])
     if not (weights := weights_in(root, source)).exists():
         hub_files(source, [weights.relative_to(root).as_posix()])
+    if not (weights.parent / TOKENIZERS[0]).exists():
+        hub_files(source, [SETTINGS])
     return root
 
 
@@ -49,7 +44,7 @@ def weights_in(root: Path, name: str) -> Path:
         if (folder / INDEX).is_file():
             with explained(f"{name}: {INDEX} is damaged", "Download it again."):
                 shards = read_json(folder / INDEX)["weight_map"]
-                return folder / Path(shards[_table_name(list(shards), name)]).name
+                return folder / Path(shards[table_names(list(shards), name)[0]]).name
     raise InputError(
         f"{name} has no {WEIGHTS}. Name a file of vectors, or a model saved as safetensors: "
         "PyTorch's own files are pickles, which can run code."
@@ -73,16 +68,17 @@ def read(weights: Path, name: str, root: Path | None, unpacked: Sequence[object]
         raise InputError(f"{name} lacks {weights.name}, which holds its token table. Download it again.")
     with open_tensors(weights, name) as tensors:
         names = list(tensors.keys())
-        key = _table_name(names, name)
+        for dtype in {tensors.get_slice(tensor).get_dtype() for tensor in names}:
+            know(dtype)
+        key = table_name(tensors, name)
         table = tensors.get_slice(key)
         if len(table.get_shape()) != 2 or table.get_dtype() not in ("F64", "F32", "F16", "BF16", "I8"):
             raise InputError(f"{name}: {key} is not a matrix of plain numbers. Use a copy that is not quantized.")
-        for dtype in {tensors.get_slice(tensor).get_dtype() for tensor in names}:
-            _know(dtype)
         count, dim = table.get_shape()
         require_dim(name, dim)
-        # model2vec may share rows between tokens, and keep each token's scale apart.
-        mapping, scales = (tensors.get_tensor(extra) if extra in names else None for extra in ("mapping", "weights"))
+        scale_name, scale = (table.get_dtype() == "I8" and scale_of(tensors, key, name)) or (None, None)
+        # model2vec may share rows between tokens, and give each token a weight.
+        mapping, factors = (tensors.get_tensor(extra) if extra in names else None for extra in ("mapping", "weights"))
         shared = None if mapping is None else tensors.get_tensor(key)
 
         ids = {number: token for token, number in tokenizer.get_vocab(with_added_tokens=True).items()}
@@ -91,16 +87,19 @@ def read(weights: Path, name: str, root: Path | None, unpacked: Sequence[object]
             raise InputError(f"{name}: the tokenizer has more tokens than the table's {count:,} rows. Use its own.")
 
         def block(span: slice) -> Block:
-            rows = table[span] if shared is None or mapping is None else shared[mapping[span]]
+            places = span if mapping is None else mapping[span]
+            rows = as_rows((table if shared is None else shared)[places])
             with np.errstate(all="ignore"):  # What is not finite is named when the rows are collected.
-                rows = as_rows(rows) if scales is None else as_rows(as_rows(rows) * scales[span, None])
+                rows = rows if scale is None else rows * scale[places]
+                rows = rows if factors is None else as_rows(rows * factors[span, None])
             # Tables are often padded to a round size with rows that no token uses.
             used = [number for number in range(span.start, span.stop) if number in ids]
             return Block([ids[number] for number in used], rows[np.array(used, dtype=np.int64) - span.start])
 
         numbers = np.array(sorted(number for number in ids if number < count), np.int64)
-        is_static = set(names) <= {key, "mapping", "weights"}
-        is_plain = mapping is None and scales is None and table.get_dtype() != "I8"
+        is_shard = weights.name != WEIGHTS and (weights.parent / INDEX).is_file()  # A large table fills one alone.
+        is_static = set(names) <= {key, scale_name, "mapping", "weights"} and not is_shard
+        is_plain = mapping is None and factors is None and table.get_dtype() != "I8"
         origin = None
         if root:
             origin = as_origin(TokenModel(name, root, weights, key, numbers, count, is_static, is_plain), unpacked)
@@ -109,17 +108,6 @@ def read(weights: Path, name: str, root: Path | None, unpacked: Sequence[object]
             yield Contents("Hugging Face token table", name, dim, blocks, Pieces(tokenizer), origin)
         except (IndexError, TypeError) as error:
             raise InputError(f"{name}: its mapping or weights do not fit its table. Download it again.") from error
-
-
-def _know(dtype: str) -> None:
-    if dtype == "BF16":  # This teaches NumPy the type, and can take a second.
-        import ml_dtypes  # noqa: F401
-
-
-def _table_name(names: list[str], name: str) -> str:
-    if found := [key for key in names if _TABLE.fullmatch(key)]:
-        return min(found, key=len)  # T5 has `shared`, and copies of it under longer names.
-    raise InputError(f"{name} has no tensor that is known as a token table, among {some(names)}. Is it a text model?")
 
 
 def _tokenizer(folder: Path, name: str) -> Any:
@@ -132,8 +120,10 @@ def _tokenizer(folder: Path, name: str) -> Any:
         if full.is_file():
             tokenizer = Tokenizer.from_file(str(full))
         else:
-            cased = re.search("^[A-Z]", read_text(words), re.MULTILINE)
-            tokenizer = Tokenizer.from_str(BertWordPieceTokenizer(str(words), lowercase=not cased).to_str())
+            settings = read_json(folder / SETTINGS) if (folder / SETTINGS).is_file() else {}
+            lowers = settings.get("do_lower_case", not re.search("^[A-Z]", read_text(words), re.MULTILINE))
+            bert = BertWordPieceTokenizer(str(words), lowercase=lowers, strip_accents=settings.get("strip_accents"))
+            tokenizer = Tokenizer.from_str(bert.to_str())
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
@@ -180,6 +170,9 @@ class TokenModel:
     def files(self, embedding: Embedding) -> Iterator[File]:
         if self.source.startswith("hf:"):
             hub_files(self.source, None, OTHER_WEIGHTS, revision=self.root.name)  # Reading fetched only the table.
+            settings = MODULES if self.format == "sentence-transformers" else "config.json"
+            if not any((folder / settings).is_file() for folder in (self.root, self.weights.parent)):
+                raise incomplete(self.source, [settings])  # Offline, the Hub's client may give what it has.
         if not (self.is_static or self.is_plain):
             raise InputError(f"{self.source} is quantized, so its token table cannot be replaced. Use a plain copy.")
         if not self.is_static:
@@ -187,18 +180,21 @@ class TokenModel:
                 "Only the token table was changed. Later layers keep their own bias, and learnt from the old table. "
                 "For a sentence-transformers model, --encoder changes its output instead."
             )
-        files, table = copies(self.root), _Tensors(self.weights).matrix(self.key) if self.is_plain else None
+        files, table = (
+            copies(self.root, self.weights),
+            Tensors(self.weights).matrix(self.key) if self.is_plain else None,
+        )
         for name in files:
             path = self.root / name
             if table is not None and path.suffix == ".safetensors" and path.parent == self.weights.parent:
-                files[name] = self._replaced(_Tensors(path), table, embedding)
+                files[name] = self._replaced(Tensors(path), table, embedding)
             elif path == self.weights:
                 files[name] = self._widened(embedding)
             elif table is None and name == "config.json":
                 files[name] = [_as_float32(path)]
         yield from files.items()
 
-    def _replaced(self, tensors: "_Tensors", table: NDArray[Any], embedding: Embedding) -> Iterator[bytes | memoryview]:
+    def _replaced(self, tensors: Tensors, table: NDArray[Any], embedding: Embedding) -> Iterator[bytes | memoryview]:
         """The file as it was, but for the table and any tied copy of it, such as the output layer."""
         at = 0
         for start in [*tensors.copies_of(table), None]:
@@ -223,31 +219,6 @@ class TokenModel:
                     f"The new vectors are too large for the {rows.dtype} of {self.source}. Scale them down."
                 )
         return rows.tobytes()
-
-
-class _Tensors:
-    """The bytes of a safetensors file. The library checks its header, but does not say where a tensor lies."""
-
-    def __init__(self, path: Path) -> None:
-        with open_tensors(path, str(path)):
-            self.data = np.memmap(path, np.uint8, "r")
-        self._start = 8 + int.from_bytes(self.data[:8].tobytes(), "little")
-        self._entries = json.loads(self.data[8 : self._start].tobytes())
-        self._entries.pop("__metadata__", None)
-
-    def matrix(self, key: str) -> NDArray[Any]:
-        _know(self._entries[key]["dtype"])
-        start, stop = (self._start + offset for offset in self._entries[key]["data_offsets"])
-        values = np.frombuffer(self.data[start:stop], _TYPES[self._entries[key]["dtype"]])
-        return values.reshape(self._entries[key]["shape"])
-
-    def copies_of(self, table: NDArray[Any]) -> list[int]:
-        return sorted(
-            self._start + entry["data_offsets"][0]
-            for key, entry in self._entries.items()
-            if (tuple(entry["shape"]), _TYPES.get(entry["dtype"])) == (table.shape, table.dtype.name)
-            if all(self.matrix(key)[span].tobytes() == table[span].tobytes() for span in spans(*table.shape))
-        )
 
 
 def _as_float32(config: Path) -> bytes:

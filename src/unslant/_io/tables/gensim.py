@@ -2,6 +2,8 @@
 
 import pickle
 from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -25,7 +27,8 @@ class KeyedVectors(Protocol):
 
 
 def of_object(table: KeyedVectors) -> Contents:
-    return _contents(vars(table), "the KeyedVectors")
+    contents = _contents(vars(table), "the KeyedVectors")
+    return replace(contents, subwords=deepcopy(contents.subwords))  # More training would change its n-grams.
 
 
 def _read(file: OpenFile) -> Contents:
@@ -41,6 +44,7 @@ def _read(file: OpenFile) -> Contents:
                 "index_to_key": items_of(parts.get("index_to_key", parts.get("index2word"))),
                 "min_n": int(parts.get("min_n", 0)),
                 "max_n": int(parts.get("max_n", 0)),
+                "compatible_hash": parts.get("compatible_hash") is True,
             }
             apart = as_words(parts.get("__numpys", []))
             for key in ("vectors", "syn0", "vectors_vocab", "vectors_ngrams"):
@@ -76,7 +80,13 @@ def _contents(parts: dict[str, Any], name: str) -> Contents:
     if vectors is None:  # A FastText model saves only the parts of its vectors.
         word_rows, buckets = parts["vectors_vocab"], parts["vectors_ngrams"]
         return fasttext.of_parts(NAME, name, words, word_rows, buckets, parts["min_n"], parts["max_n"])
-    return of_matrix(NAME, name, words, vectors[:count])
+    contents = of_matrix(NAME, name, words, vectors[:count])
+    if parts.get("vectors_ngrams") is None or not parts.get("compatible_hash"):  # gensim once hashed in its own way.
+        return contents
+    model = fasttext.of_parts(
+        NAME, name, words, vectors[:count], parts["vectors_ngrams"], parts["min_n"], parts["max_n"]
+    )
+    return replace(contents, subwords=model.subwords)
 
 
 def _write(embedding: Embedding, _: WriteOptions) -> Iterator[bytes]:
