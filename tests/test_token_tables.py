@@ -47,6 +47,7 @@ def test_with_end_marks_a_word_does_not_get_its_fragments_row(tmp_path, end_mark
         assert found == [("he</w>", "marked"), ("she</w>", "case"), ("he</w>", "exact")]
     assert (table.find("hers").word, table.find("hee").word) == ("her s</w>", "he e</w>")
     assert without_tokenizer(table).find("h") is None
+    end_marks.enable_padding(length=8)
     assert list(_whole_words(end_marks)) == ["she", "her"]
 
 

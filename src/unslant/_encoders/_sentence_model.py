@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -118,5 +118,6 @@ def _whole_words(tokenizer: Any) -> Iterator[str]:
     for number in sorted(tokenizer.get_vocab().values()):
         if len(word := unmarked(tokenizer.decode([number]).strip())) > 2 and word.isalpha():
             cut = tokenizer.encode(f" {word}", add_special_tokens=False)
-            if getattr(cut, "ids", cut) == [number]:  # A fragment is not what the tokenizer makes of its text.
+            ids = cut if isinstance(cut, list) else list(compress(cut.ids, cut.attention_mask))  # Without padding.
+            if ids == [number]:  # A fragment is not what the tokenizer makes of its text.
                 yield word

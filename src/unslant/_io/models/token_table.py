@@ -180,10 +180,8 @@ class TokenModel:
                 "Only the token table was changed. Later layers keep their own bias, and learnt from the old table. "
                 "For a sentence-transformers model, --encoder changes its output instead."
             )
-        files, table = (
-            copies(self.root, self.weights),
-            Tensors(self.weights).matrix(self.key) if self.is_plain else None,
-        )
+        files = copies(self.root, self.weights)
+        table = Tensors(self.weights).matrix(self.key) if self.is_plain else None
         for name in files:
             path = self.root / name
             if table is not None and path.suffix == ".safetensors" and path.parent == self.weights.parent:
