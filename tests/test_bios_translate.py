@@ -58,7 +58,7 @@ def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), StandIn) as server:
         server.faults, server.billed, server.keys, server.waits = [], [], [], []
-        monkeypatch.setattr(_google, "sleep", server.waits.append)
+        monkeypatch.setattr("unslant._base._retrying.sleep", server.waits.append)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()

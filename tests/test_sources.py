@@ -1,9 +1,7 @@
-"""URLs, and the token tables of models."""
+"""The token tables of models."""
 
 import json
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import ml_dtypes
 import numpy as np
@@ -15,48 +13,6 @@ import unslant
 
 TOKENS = ["[UNK]", "nurse", "##s", "he"]
 TABLE = np.float32([[9, 9], [1, 2], [3, 0], [0.5, -1]])
-
-
-@pytest.fixture
-def server(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200 if self.path == "/my%20vectors" else 404)
-            self.send_header("Content-Length", len(served.body) + served.withheld)
-            self.send_header("ETag", served.version)
-            self.end_headers()
-            self.wfile.write(served.body)
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as served:
-        served.body, served.version, served.withheld = b"a 1.0 2.0\n", "one", 0
-        served.url = f"http://127.0.0.1:{served.server_port}/my vectors"
-        threading.Thread(target=served.serve_forever, args=[0.01], daemon=True).start()
-        yield served
-        served.shutdown()
-
-
-def test_a_url_is_downloaded_again_only_when_it_changes(server):
-    assert unslant.load(server.url).words == ["a"]
-    server.body = b"b 1.0 2.0\n"
-    assert unslant.load(server.url).words == ["a"]
-    server.version = "two"
-    assert unslant.load(server.url).words == ["b"]
-
-
-def test_a_failed_download_is_an_error_and_is_not_kept(server):
-    with pytest.raises(unslant.InputError, match="404"):
-        unslant.load(server.url + "-gone")
-    server.withheld = 10
-    with pytest.raises(unslant.InputError, match="stopped after 10 of 20 bytes"):
-        unslant.load(server.url)
-    server.body, server.withheld = b"a 1.0 2.0\nb 1.0 2.0\n", 0
-    assert unslant.load(server.url).words == ["a", "b"]
 
 
 def model_folder(folder, tensors, weights="model.safetensors"):

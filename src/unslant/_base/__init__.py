@@ -20,6 +20,7 @@ from ._errors import (
 from ._output import Chunks, File, Folder, Output, Outputs, PathLike, as_path, draft_name, is_inside, temporary_space
 from ._parallel import cores, in_order
 from ._progress import Update, display, ignore, progress
+from ._retrying import retried
 from ._stored import KEY, check_version, header, metadata, open_stored, open_tensors
 from ._textfile import (
     MAX_TITLE_LINES,
@@ -45,6 +46,6 @@ __all__ = [
     "as_number", "as_path", "as_text", "check_version", "cores", "counted", "display", "draft_name", "explained",
     "header", "ignore", "in_background", "in_order", "is_inside", "key_of", "metadata", "open_stored",
     "open_tensors", "printable", "progress", "quoted", "read_json", "read_lines", "read_text", "read_toml",
-    "require_at_least", "require_extra", "require_positive", "runner", "some", "split_rows", "suggestion",
+    "require_at_least", "require_extra", "require_positive", "retried", "runner", "some", "split_rows", "suggestion",
     "temporary_space", "warn", "warn_of_heading",
 ]  # fmt: skip

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from .._base import InputError, Outputs, as_path, counted, is_inside, progress, read_lines, require_at_least
 from .._core.results import Bios
-from .._io import files_in, located
+from .._io import URLS, located
+from ._crawl import WET_FILES, texts_in
 from ._english import HONORIFIC, NAME, PRONOUNS, either, sentences
 from ._files import open_bios, write_bios
 from ._paragraphs import paragraphs
@@ -33,22 +34,24 @@ class Bio(NamedTuple):
 
 
 def extract_bios(
-    sources: Sequence[str], out: str, *, occupations: str | None, min_count: int, min_share: float
+    sources: Sequence[str], out: str, *, occupations: str | None, min_count: int, min_share: float,
+    wet_files: int = WET_FILES,
 ) -> Bios:
     """`min_share` is the least part of an occupation that its rarer gender may have."""
     require_at_least("--min-count", min_count, 1)
+    require_at_least("--wet-files", wet_files, 1)
     if not 0 <= min_share <= 0.5:
         raise InputError(f"--min-share is the rarer gender's share, so it must be from 0 to 0.5, not {min_share}.")
     if not sources:
         raise InputError("There is nothing to read. Name at least one text file, WET file or folder.")
     for source in sources:
-        if not source.startswith(("http://", "https://")):  # So that a mistyped last name does not cost hours.
+        if not source.startswith(URLS):  # So that a mistyped last name does not cost hours.
             _require_outside(out, located(source))
     titles = _titles(as_path(occupations) if occupations else OCCUPATIONS)
     counts = Counter(dict.fromkeys(["found", "bad_length", "no_gender", "duplicates", "occupation_dropped"], 0))
     with Outputs(inputs=[*sources, *filter(None, [occupations])]) as outputs:
         output = open_bios(outputs, out)
-        bios = _distinct(_bios_in(sources, titles, counts))
+        bios = _distinct(_bios_in(sources, wet_files, titles, counts))
         if not bios:
             raise InputError(
                 f"No usable biography is in {', '.join(sources)} ({counted(counts['found'], 'opening')} found). "
@@ -81,7 +84,7 @@ def _titles(path: Path) -> dict[str, str]:
     return titles
 
 
-def _bios_in(sources: Sequence[str], titles: dict[str, str], counts: Counter[str]) -> Iterator[Bio]:
+def _bios_in(sources: Sequence[str], wet_files: int, titles: dict[str, str], counts: Counter[str]) -> Iterator[Bio]:
     ordered = sorted(titles, key=len, reverse=True)
     title = "|".join(f"({re.escape(title)})" for title in ordered)  # Group n + 2 is title n.
     subject = rf"(?!{_NOT_A_NAME})(?:{HONORIFIC} )*({NAME}){_DEGREES} is an? "
@@ -89,7 +92,7 @@ def _bios_in(sources: Sequence[str], titles: dict[str, str], counts: Counter[str
     new_paragraph = re.compile(rf"(?=\S+ (?!is ))(?:{subject})")
     with progress("Finding biographies", len(sources)) as update:
         for done, source in enumerate(sources):
-            for stream in files_in(located(source), source):
+            for stream in texts_in(source, wet_files):
                 for paragraph in paragraphs(stream, new_paragraph):
                     paragraph = " ".join(paragraph.split())
                     if not (match := opening.match(paragraph)) or " " not in match[1]:  # One word may be "She".

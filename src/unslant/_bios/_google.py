@@ -4,15 +4,13 @@ import os
 import textwrap
 from collections.abc import Iterator
 from functools import cached_property
-from time import sleep
 from typing import Any
 
-from .._base import InputError, require_extra
+from .._base import InputError, require_extra, retried
 
 KEY_VARIABLE = "GOOGLE_API_KEY"
 MAX_TEXTS = 128
 MAX_CHARACTERS = 5000  # The size that Google recommends. Even escaped, it is within the limit of 100 kB a request.
-WAITS = (1, 2, 4, 8, 16, 32, 32)  # Seconds. Together they outlast the quota of one minute.
 
 
 class Google:
@@ -40,26 +38,28 @@ class Google:
         from google.api_core.exceptions import GoogleAPICallError
         from google.auth.exceptions import GoogleAuthError
 
-        waits = iter(WAITS)
-        while True:
-            try:
-                answers = self._client.translate(
-                    batch, source_language=self._source, target_language=self._target, format_="text"
-                )
-                return [answer["translatedText"] for answer in answers]
-            except GoogleAuthError as error:
-                raise InputError(
-                    f"Cannot sign in to Google ({error}). Set {KEY_VARIABLE}, or GOOGLE_APPLICATION_CREDENTIALS."
-                ) from error
-            except (ValueError, LookupError, TypeError, AttributeError) as error:
-                raise InputError("The answer is not one translation for each text. Try again.") from error
-            except (GoogleAPICallError, OSError) as error:
-                status, message = getattr(error, "code", None), getattr(error, "message", str(error))
-                passing = status is None or status == 429 or status >= 500 or "rate limit" in message.lower()
-                if not passing or (wait := next(waits, None)) is None:
-                    way_out = "Try again later." if passing else _way_out(status, message)
-                    raise InputError(f"Google did not translate ({message[:300]}). {way_out}") from error
-                sleep(wait)
+        def request() -> Any:
+            return self._client.translate(
+                batch, source_language=self._source, target_language=self._target, format_="text"
+            )
+
+        def is_passing(error: BaseException) -> bool:
+            if not isinstance(error, GoogleAPICallError):
+                return isinstance(error, OSError) and not isinstance(error, ValueError)
+            return error.code is None or error.code == 429 or error.code >= 500 or "rate limit" in error.message.lower()
+
+        try:
+            return [answer["translatedText"] for answer in retried(request, is_passing)]
+        except GoogleAuthError as error:
+            raise InputError(
+                f"Cannot sign in to Google ({error}). Set {KEY_VARIABLE}, or GOOGLE_APPLICATION_CREDENTIALS."
+            ) from error
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise InputError("The answer is not one translation for each text. Try again.") from error
+        except (GoogleAPICallError, OSError) as error:
+            status, message = getattr(error, "code", None), getattr(error, "message", str(error))
+            way_out = "Try again later." if is_passing(error) else _way_out(status, message)
+            raise InputError(f"Google did not translate ({message[:300]}). {way_out}") from error
 
     @cached_property
     def _client(self) -> Any:

@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from .._base import InputError
-from .._bios import Translating, extract_bios, scrub_bios, translate_bios, translate_words
+from .._bios import WET_FILES, Translating, extract_bios, scrub_bios, translate_bios, translate_words
 from ._options import SHOWING, Showing, show
 
 Out = Annotated[str, Parameter(name=["--output", "-o"], help="The JSON Lines file to write, with .gz or not.")]
@@ -16,7 +16,7 @@ bios = App(name="bios", help="Build a set of biographies: extract, scrub, transl
 
 @bios.command(sort_key=0)
 def extract(
-    *sources: Annotated[str, Parameter(help="Plain text or Common Crawl WET: files, archives, folders or URLs.")],
+    *sources: Annotated[str, Parameter(help="Plain text, Common Crawl WET or wet.paths.gz: files, archives, folders or URLs.")],
     output: Out,
     occupations: Annotated[
         str | None, Parameter(help="Your own occupations: one a line, followed by its other titles after commas.")
@@ -25,10 +25,14 @@ def extract(
     min_share: Annotated[
         float, Parameter(help="Drop occupations whose rarer gender has a smaller share, from 0 to 0.5.")
     ] = 0.0,
+    wet_files: Annotated[int, Parameter(help="How many of the files in a wet.paths.gz to download and read.")] = WET_FILES,
     showing: Showing = SHOWING,
 ) -> None:
     """Find biographies that open with "NAME is a TITLE"."""
-    show(extract_bios(sources, output, occupations=occupations, min_count=min_count, min_share=min_share), showing)
+    found = extract_bios(
+        sources, output, occupations=occupations, min_count=min_count, min_share=min_share, wet_files=wet_files
+    )
+    show(found, showing)
 
 
 @bios.command(sort_key=1)

@@ -31,7 +31,7 @@ from .records import (
     read_sentence_pairs,
     read_texts,
 )
-from .sources import REMOTE, Stream, files_in
+from .sources import REMOTE, URLS, Stream, downloaded_once, files_in
 from .stored import ParquetVectors, Part, Rewriting, StoredVectors, open_vectors
 from .tables import MAX_WORD_BYTES, WrittenAs
 
@@ -41,5 +41,5 @@ __all__ = [
     "Texts", "TokenModel", "Tuning", "WrittenAs", "as_origin", "as_written", "companions", "data_files", "describe",
     "files_in", "inputs_of", "is_model", "load", "load_model", "load_sentence_model", "located", "model_card",
     "model_folder", "model_of", "open_vectors", "read", "read_judgements", "read_records", "read_sentence_pairs",
-    "read_texts", "running", "save", "shards_in", "write",
+    "read_texts", "running", "save", "shards_in", "write", "URLS", "downloaded_once",
 ]  # fmt: skip
