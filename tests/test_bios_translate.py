@@ -5,7 +5,6 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from unslant._align._dictionary import Dictionary
-from unslant._bios import _google
 
 T5 = "hf:google-t5/t5-small"
 

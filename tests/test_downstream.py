@@ -180,6 +180,12 @@ def test_bios_trains_and_reports_each_occupations_gap(cli, file, kinds, tmp_path
     assert "job2" in cli(*command).out
 
 
+def test_one_class_is_refused_and_not_scored_as_perfect(file, kinds):
+    path = file("text,lang\n" + "".join(f"{word},en\n" for word in kinds.words))
+    with pytest.raises(unslant.InputError, match="has the label 'en'. Check --label-column"):
+        unslant.evaluate(kinds, task="classify", train=path)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -5,6 +5,7 @@ from scipy import stats
 
 import unslant
 from unslant._core import spearman
+from unslant._tasks import Columns, _analogy
 
 TABLE = unslant.Embedding(["a", "b", "c", "d"], [[1, 0], [1, 0.2], [1, 1], [0, 1]])
 
@@ -29,6 +30,9 @@ def test_spearman_with_ties_equals_scipys():
         "word1\tword2\tPOS\tSimLex999\tconc\na\tb\tN\t9.5\t1\na\tc\tN\t3\t2\na\td\tV\t4.5\t3\na\tgone\tN\t1\t4\n",
         ",w1,w2,score\n0,a,b,9.5\n1,a,c,3\n2,a,d,4.5\n3,a,gone,1\n",
         '9.5,"a","b"\n3,"a","c"\n4.5,"a","d"\n1,"a","gone"\n',
+        "sep=,\nPOS,sd,Word 2,Word 1,Score (0-10)\nn,1,b,a,9.5\nn,2,c,a,3\nv,3,d,a,4.5\nn,4,gone,a,1\n",
+        "Word 1,Word 2,Human (mean),1,2\na,b,9.5,1,1\na,c,3,2,2\na,d,4.5,3,3\na,gone,1,4,4\n",
+        'w1,w2,note,sim\na,b,"two\nlines",9.5\na,c,,3\na,d,,4.5\na,gone,,\N{MINUS SIGN}1\n',
     ],
 )
 def test_a_similarity_file_as_people_save_it(file, content):
@@ -41,6 +45,7 @@ def test_a_similarity_file_as_people_save_it(file, content):
     [
         ("similarity", "a b 1\na c 2\na d high\na b 3\n", "line 3"),
         ("similarity", "w1,w2,score,sd\na,b,1,0.5\na,c,,0.9\na,d,2,0.1\n", "line 3"),
+        ("similarity", "w1,w2,score\na,b,n/a\na,c,1\na,d,2\n", "line 2"),
         ("similarity", "a b c d\n", "not a word similarity file"),
         ("similarity", "x y 1\nx z 2\ny z 3\n", "only 0 of the 3"),
         ("analogy", ": one\na b c\n", "line 2"),
@@ -56,6 +61,38 @@ def test_a_bad_benchmark_is_explained(file, task, content, message):
 def test_a_broken_first_row_is_not_dropped_in_silence(file):
     with pytest.warns(unslant.InputWarning, match="line 1: 'b c n/a' is taken for a heading"):
         unslant.evaluate(TABLE, task="similarity", test=file("b c n/a\na b 9\na c 3\na d 4\n"))
+
+
+@pytest.mark.parametrize("name", ["sd", "pos"])
+def test_other_columns_do_not_change_a_real_score(shared, news, name):
+    files = [shared / f"cases/round2/typed/sim-{part}.csv" for part in ("clean", f"{name}-first")]
+    clean, other = (unslant.evaluate(news, task="similarity", test=file).results[0] for file in files)
+    assert (other.score, other.covered) == (clean.score, clean.covered)
+
+
+def test_guessed_columns_are_printed_and_can_be_named(file):
+    def score(**columns):
+        return unslant.evaluate(TABLE, task="similarity", test=path, **columns).results[0].score
+
+    path = file("n b a 9.5 1\nn c a 3 2\nn d a 4.5 3\n")
+    with pytest.warns(unslant.InputWarning, match="scores are taken from the column '4', and not from '5'"):
+        assert score(text_column="2,3") == pytest.approx(0.5)
+    assert score(text_column="2,3", label_column="5") == pytest.approx(-1)
+    path = file("n a b 9\nn b c 5\nn c d 3\n")
+    with pytest.warns(unslant.InputWarning, match="words are taken from the columns '2', '3'"):
+        assert score() == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ": kin\nhe she man woman\n",
+        "sep=;\nOur questions\nword1;word2;word3;word4\n: kin\nhe;she;man;woman\n",
+        "category,d,c,b,a\nkin,woman,man,she,he\n",
+    ],
+)
+def test_analogies_as_people_save_them(file, content):
+    assert _analogy.read(file(content), Columns()) == [_analogy.Question("kin", ["he", "she", "man", "woman"])]
 
 
 def test_analogies_agree_with_gensim(shared, file):
@@ -80,6 +117,7 @@ SENTENCES = [("A a.", "b, a", 5), ('"a', "c", 2), ("a b", "d gone", 3), ("a", "b
     [
         ("sentence1\tsentence2\tscore\n", "{0}\t{1}\t{2}"),
         ("id\tsentence_A\tsentence_B\trelatedness_score\n", "7\t{0}\t{1}\t{2}"),
+        ("Gold\tSentence 1\tSentence 2\n", "{2}\t{0}\t{1}"),
         ("", "{2}\t{0}\t{1}"),
         ("", "main-news\tMSRpar\t2012test\t0001\t{2}.000\t{0}\t{1}"),
     ],
@@ -89,6 +127,14 @@ def test_sentence_similarity_is_that_of_the_means_of_words(file, header, layout)
     content += "\tits source\tits source" * layout.startswith("main")
     result = unslant.evaluate(TABLE, task="sentence-similarity", test=file(content)).results[0]
     assert (result.score, result.covered, result.total) == (pytest.approx(0.8), 4, 5)
+
+
+def test_the_columns_of_sentence_pairs_can_be_named(file):
+    path = file("sd\tleft\tright\tgold\n" + "\n".join("1\t{}\t{}\t{}".format(*pair) for pair in SENTENCES))
+    result = unslant.evaluate(
+        TABLE, task="sentence-similarity", test=path, text_column="left,right", label_column="gold"
+    )
+    assert result.results[0].score == pytest.approx(0.8)
 
 
 @pytest.mark.parametrize(

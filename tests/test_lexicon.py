@@ -90,6 +90,9 @@ def test_the_english_lexicon_covers_four_kinds_with_no_leaks():
         "Jobs in 2015;\n;\nword;share\nnurse;0,9\nhead nurse;0,8\npilot;0,1\n",
         "occupation,count\nnurse,12\nhead nurse,3\npilot,13\n",
         "nurse\t0.9\nhead nurse\t0.8\npilot\t0.1\n",
+        "sep=,\nword\nnurse\nhead nurse\npilot\n",
+        "```\nnurse\nhead nurse\npilot\n```\n",
+        "rank,note,word\n1,n/a,nurse\nn/a,,head nurse\n3,new,pilot\n",
     ],
 )
 def test_a_word_list_as_people_save_it(file, content):
@@ -105,11 +108,30 @@ def test_a_word_list_as_people_save_it(file, content):
         "\ufeffhe;she\nman;woman\n;\n",
         '"he", "she"\n"man", "woman"\n',
         "My pairs,\nFemale,Male\nshe,he\nwoman,man\n",
+        "sep=;\n;note;female;male\n0;;she;he\n1;grown up;woman;man\n",
     ],
 )
 def test_pairs_as_people_save_them(file, content):
     file(content, "pairs.csv")
     assert gender(file, 'fit = "pairs.csv"').fit == (("he", "she"), ("man", "woman"))
+
+
+@pytest.mark.parametrize(
+    ("content", "guess"),
+    [
+        ("Our jobs\n\nword\nnurse\npilot\n", "'Our jobs' is taken for a heading"),
+        ("nurse,3\npilot,4\nTotal,7\n", "'Total 7' is taken for a sum"),
+    ],
+)
+def test_a_title_and_a_total_are_left_out_aloud(file, content, guess):
+    file(content, "jobs.csv")
+    with pytest.warns(unslant.InputWarning, match=guess):
+        assert gender(file, 'neutral = "jobs.csv"').neutral_words == ["nurse", "pilot"]
+
+
+def test_a_heading_below_an_entry_is_an_entry(file):
+    file("letter\nword\nbook\n", "jobs.txt")
+    assert gender(file, 'neutral = "jobs.txt"').neutral_words == ["letter", "word", "book"]
 
 
 def test_male_and_female_are_a_pair_even_on_the_first_line(file):
@@ -147,6 +169,7 @@ def test_a_test_pair_that_leaks_from_fit_is_left_out(file):
     [
         ("format_version = 2\nnew = 1", "version 2.*Upgrade"),
         ("language = “en”", "line 1.*straight quotes"),
+        ('language =\xa0"en"', "line 1.*no-break spaces"),
         ("[bias.gender]", "no language"),
         ('language = "en"', "no kind of bias"),
         (HEAD + "nuetral = []", "bias.gender.*Did you mean 'neutral'"),

@@ -36,11 +36,35 @@ def conllu(words, tags):
         "=====\n\n[ She/PRP ]\npaid/VBD|VBN \n\n[ #/# ]\n./. \nGo/VB ./.\n",
         "( (S\n (NP (PRP She))\n (VP (VBD paid) (NP (# #) (-NONE- *U*)))\n (. .)) )\n( (S (VB Go) (. .)) )\n",
         "".join(json.dumps({"tokens": words, "pos_tags": tags}) + "\n" for words, tags in SENTENCES),
+        json.dumps([{"tokens": words, "pos_tags": tags} for words, tags in SENTENCES], indent=1),
+        "Sentence #,Word,POS,Tag\n" + "1,She,PRP,O\n,paid,VBD,O\n,#,#,O\n,.,.,O\n2,Go,VB,O\n2,.,.,O\n",
+        'Our tags\n\n"POS"\t"Word"\n"PRP"\t"She"\n"VBD"\t"paid"\n"#"\t"#"\n"."\t"."\n\n"VB"\t"Go"\n"."\t"."',
+        CONLL.replace(" ", ";").replace("\n\n", "\n;;\n"),
     ],
-    ids=["2000", "gzip", "tabs", "header", "2003", "CoNLL-U", "slashes", "Treebank", "trees", "JSON Lines"],
+    ids=[
+        "2000",
+        "gzip",
+        "tabs",
+        "header",
+        "2003",
+        "CoNLL-U",
+        "slashes",
+        "Treebank",
+        "trees",
+        "JSON Lines",
+        "JSON",
+        "numbered sentences",
+        "title and quotes",
+        "semicolons",
+    ],  # fmt: skip
 )
 def test_tagged_sentences(file, content):
     assert [(one.tokens, one.labels) for one in read_tagged(file(content), "pos", Columns())] == SENTENCES
+
+
+def test_quotation_marks_and_commas_are_words_of_conll(file):
+    found = read_tagged(file('word\tpos\n"\t"\n,\t,\nGo\tVB\n'), "pos", Columns())
+    assert (found[0].tokens, found[0].labels) == (['"', ",", "Go"], ('"', ",", "VB"))
 
 
 def test_each_task_takes_its_column_of_conll_2003(file):
@@ -60,6 +84,8 @@ def test_each_task_takes_its_column_of_conll_2003(file):
         ("chunk", CONLL.replace("B-VP", "verb"), "line 2.*'verb' is not a span tag"),
         ("pos", "She/PRP paid/VBD\nGo ./.\n", "line 2.*'Go'"),
         ("pos", "( (S (VB Go) (. .)\n", "brackets"),
+        ("pos", "word,pos\nShe,PRP\npaid,\n", "line 3.*tag is empty"),
+        ("pos", '// ours\n{"tokens": ["Go"], "tags": ["VB"]}', "line 1.*not valid JSON"),
         ("pos", "", "no tagged words"),
     ],
 )
@@ -86,12 +112,12 @@ def parquet():
         '\ufeffOur news;;\r\n\r\nid;Text;Label\r\n1;"A ""big"" win, at last";Sport\r\n'
         "2;Shares fall;money\r\n;;\r\n3;Goal;sport\r\n4;Rates rise;money",
         'sport\tA "big" win, at last\nmoney\t"Shares fall\nsport\tGoal"\nmoney\tRates rise\n',
-        '"sport","A big","win, at last"\n"money","Shares","fall"\n"sport","Goal",""\n"money","Rates","rise"\n',
+        "sep=;\ntext;sentiment;lang;\n" + "".join(f"{text};{label};en;\n" for label, text in ROWS),
         "".join(json.dumps({"headline": text, "category": label}) + "\n\n" for label, text in ROWS),
         json.dumps([{"label": label, "text": text} for label, text in ROWS], indent=1),
         parquet(),
     ],
-    ids=["CSV", "spreadsheet", "unquoted TSV", "AG News", "JSON Lines", "JSON", "Parquet"],
+    ids=["CSV", "spreadsheet", "unquoted TSV", "constant", "JSON Lines", "JSON", "Parquet"],
 )
 def test_labelled_texts(file, content):
     found = read_documents(file(content), Columns(), with_gender=False)
@@ -111,6 +137,36 @@ def test_labelled_texts(file, content):
 def test_a_bad_labelled_row_names_its_line(file, content, message):
     with pytest.raises(unslant.InputError, match=f"data.*{message}"):
         read_documents(file(content, "data"), Columns(), with_gender=True)
+
+
+@pytest.mark.parametrize(
+    ("content", "guess"),
+    [
+        ('"sport","A big","win, at last"\n"money","Shares","fall"\n"sport","Goal",""\n"money","Rates","rise"\n', "1"),
+        ("".join(f"{text}\ten\t{label}\n" for label, text in ROWS), "3"),
+        ("text\tlang\tdesk\n" + "".join(f"{text}\ten\t{label}\n" for label, text in ROWS), "desk"),
+    ],
+)
+def test_a_guessed_label_is_never_a_constant_and_is_printed(file, content, guess):
+    with pytest.warns(unslant.InputWarning, match=f"label is taken from the column '{guess}'.*--label-column"):
+        found = read_documents(file(content), Columns(), with_gender=False)
+    assert [(one.labels[0], one.tokens) for one in found] == [(label, tokenise(text)) for label, text in ROWS]
+
+
+def test_real_news_beside_a_constant_column_has_its_four_classes(shared):
+    found = read_documents(shared / "cases/round2/typed/cls-const.csv", Columns(), with_gender=False)
+    assert {one.labels[0] for one in found} == set("1234")
+
+
+def test_an_empty_text_is_pointed_out(file):
+    with pytest.warns(unslant.InputWarning, match="1 of the 2 texts are empty, first .*line 3"):
+        read_documents(file("text,label\nGoal,sport\n,money\n"), Columns(), with_gender=False)
+
+
+@pytest.mark.parametrize("header", ["hi,en,note,", "Target,Source,note,"])
+def test_a_header_gives_the_sides_of_parallel_sentences(file, header):
+    [pair] = read_parallel([file(f"{header}\nनर्स,nurse,sure,\n")], Columns(), ["en", "hi"])
+    assert (pair.tokens, pair.translation) == (["nurse"], ("नर्स",))
 
 
 def test_two_spellings_of_a_label_are_one_class(file):

@@ -1,17 +1,22 @@
 """Bilingual dictionaries: reading them, composing them, and finding their words' rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeAlias
 
-from .._base import InputError, PathLike, as_number, as_path, counted, read_lines
+from .._base import Header, InputError, Line, PathLike, WordRows, as_path, counted, read_lines
 from .._core import Embedding, caseless, vocabulary_of
 from .._core.results import Coverage
 
 Pair: TypeAlias = tuple[str, str]
 
 SWAPPED = 3  # The columns look swapped if that finds this many times the pairs.
+HEADINGS = (
+    ("source", "src", "source_word", "word", "term", "word1"),
+    ("target", "tgt", "trg", "target_word", "translation", "word2"),
+)
 
 
 @dataclass(frozen=True)
@@ -24,17 +29,7 @@ class Dictionary:
         """A file with a word and its translation on each line, as MUSE publishes them, or the pairs themselves."""
         if isinstance(source, Iterable) and not isinstance(source, str):
             return Dictionary("the dictionary", list(dict.fromkeys((word, other) for word, other in source)))
-        pairs = []
-        for line in read_lines(as_path(source)):
-            cells = line.cells
-            scored = line.separator != " " and all(as_number(score) is not None for score in cells[2:])
-            if len(cells) < 2 or (len(cells) > 2 and not scored):
-                raise InputError(
-                    f"{source}, line {line.number}: it has {counted(len(cells), 'field')}, not a word and its "
-                    "translation. Part phrases with a tab, and start a comment with '# '."
-                )
-            pairs.append((cells[0], cells[1]))
-        return Dictionary(str(source), list(dict.fromkeys(pairs)))
+        return Dictionary(str(source), list(dict.fromkeys(_pairs_in(as_path(source)))))
 
     def swapped(self) -> "Dictionary":
         return Dictionary(self.name, [(other, word) for word, other in self.pairs])
@@ -74,6 +69,31 @@ class Dictionary:
         usable = [(row, other) for row, other in rows if row is not None and other is not None]
         missing = (sum(pair[side] is None for pair in rows) for side in (0, 1))
         return usable, Coverage(self.name, len(rows), len(usable), len(rows) - len(usable), *missing)
+
+
+def _pairs_in(path: Path) -> Iterator[Pair]:
+    """Spaces may also stand inside a phrase, so they part only a line of two words."""
+    lines = list(read_lines(path))
+    has_columns = 2 * sum(line.separator != " " for line in lines) > len(lines)
+
+    def is_header(header: Header, _: Line) -> list[int]:
+        return header.one_of_each(HEADINGS)
+
+    def is_pair(line: Line) -> bool:
+        return len(line.cells) == 2 if line.separator == " " else len(line.cells) >= 2
+
+    rows = WordRows.of(
+        path, lines, is_header, lambda line: is_pair(line) and (line.separator != " " or not has_columns)
+    )
+    if not rows.lines:
+        raise InputError(f"{path} has no pairs. Write a word and its translation on each line.")
+    columns = rows.word_columns(HEADINGS) if has_columns else rows.one_of_each(HEADINGS)
+    for line in rows.lines:
+        word, translation = map(line.cell, columns if len(columns) == 2 else [0, 1])
+        if not (is_pair(line) and word and translation):
+            way_out = "Part phrases with a tab, and start a comment with '# '."
+            raise rows.refusal(line, "a word and its translation", way_out)
+        yield word, translation
 
 
 def _row(embedding: Embedding, word: str) -> int | None:

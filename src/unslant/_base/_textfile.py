@@ -3,23 +3,26 @@
 import csv
 import json
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ._errors import InputError, quoted, warn
+from ._errors import InputError
 
 MAX_BYTES = 256 << 20
 MAX_CELL = 16 << 20
 SEPARATORS = "\t;,|"  # In order of preference: a file with semicolons may also have decimal commas.
-COMMENT = re.compile(r"(#+|;+)(\s|$)")
+COMMENT = re.compile(r"(#+|;+)(\s|$)|```\w*\s*$")  # Or a fence, as pasted with a block of Markdown.
 SAMPLE_LINES = 200
 MAX_TITLE_LINES = 5
+MAX_CELL_LINES = 20  # Of a quoted cell in a file of words.
 
 NUMBER = r"[+-]?(?:\d++[.,]?+\d*+|[.,]\d++)(?:e[+-]?\d++)?"  # With a decimal point or comma. Ignore case.
 _SCORE = re.compile(rf"(?![+-]?\d{{31}}|.*e[+-]?\d{{3}}){NUMBER}", re.IGNORECASE)  # A longer one is an id or a hash.
+_DECLARED = re.compile(rf'"?sep=([{SEPARATORS}])"?[{SEPARATORS} ]*(?=\n)', re.IGNORECASE)
 
 
 class Line(NamedTuple):
@@ -31,6 +34,9 @@ class Line(NamedTuple):
     def cells(self) -> list[str]:
         """The columns that are not empty."""
         return [cell for cell in self.columns if cell]
+
+    def cell(self, column: int) -> str:
+        return self.columns[column] if column < len(self.columns) else ""
 
 
 def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
@@ -51,9 +57,9 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f'{path} is not valid TOML: {error}. Words need straight quotes, as in ["he", "she"], and paths need /.'
-        ) from error
+        usual = 'Words need straight quotes, as in ["he", "she"], and paths need /.'
+        spaces = " It has no-break spaces, which TOML takes only inside quotes." * ("\xa0" in text)
+        raise InputError(f"{path} is not valid TOML: {error}.{spaces} {usual}") from error
 
 
 def read_json(path: Path, encoding: str = "utf-8-sig") -> Any:
@@ -76,30 +82,44 @@ def read_lines(
     path: Path, *, encoding: str = "utf-8-sig", split_on_spaces: bool = True, comments: bool = True
 ) -> Iterator[Line]:
     """The cells of each line that is neither empty nor a comment, whichever separator the file uses."""
-    lines = [
+    declared, text = declared_separator(read_text(path, encoding))
+    lines = deque(
         (number, line)
-        for number, line in enumerate(read_text(path, encoding).split("\n"), start=1)
+        for number, line in enumerate(text.split("\n"), start=1)
         if line.strip(f" {SEPARATORS}") and not (comments and COMMENT.match(line.lstrip(' "')))
-    ]
-    separator = _separator([line for _, line in lines[:SAMPLE_LINES]])
-    for number, line in lines:
+    )
+    separator = declared or separator_of([line for _, line in islice(lines, SAMPLE_LINES)])
+    while lines:
+        number, line = lines.popleft()
+        if separator in (",", ";") and line.count('"') % 2:
+            line = _with_its_rest(line, lines, separator)
         used = separator if separator and separator in line else "\t" if "\t" in line or not split_on_spaces else " "
-        cells = filter(None, line.split(" ")) if used == " " else _cells(line, used)
+        cells = filter(None, line.split(" ")) if used == " " else cells_of(line, used)
         if any(columns := [cell.strip() for cell in cells]):
             yield Line(number, columns, used)
 
 
-def warn_of_heading(path: Path, line: Line) -> None:
-    """A broken first row looks like a heading, so an unusual heading is not passed over in silence."""
-    warn(f"{path}, line {line.number}: {quoted(' '.join(line.cells))} is taken for a heading, and left out.")
+def _with_its_rest(line: str, following: deque[tuple[int, str]], separator: str) -> str:
+    """A quoted cell, such as a note, may have line breaks. The lines that end it are taken from `following`."""
+    if re.search(rf'(^|{separator}) *"[^{separator}]', line):
+        for count, (_, other) in enumerate(islice(following, MAX_CELL_LINES), start=1):
+            if other.count('"') % 2 and re.search(rf'"({separator}|$)', other):
+                return " ".join([line, *(following.popleft()[1] for _ in range(count))])
+    return line
 
 
-def _separator(lines: list[str]) -> str | None:
+def declared_separator(text: str) -> tuple[str | None, str]:
+    """What a first line such as Excel's `sep=;` names, and the text with that line emptied."""
+    return (found[1], text[found.end() :]) if (found := _DECLARED.match(text)) else (None, text)
+
+
+def separator_of(lines: Sequence[str]) -> str | None:
+    """The one that most lines have. That tells only where the cells are words, and not prose."""
     uses = Counter(separator for line in lines for separator in SEPARATORS if separator in line)
     return next((separator for separator in SEPARATORS if 2 * uses[separator] > len(lines)), None)
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def cells_of(line: str, separator: str) -> list[str]:
     if '"' in line:
         with suppress(InputError):  # A quotation mark that opens nothing is part of a word.
             return next(split_rows([line], separator, ""))[1]
@@ -122,4 +142,5 @@ def split_rows(
 
 def as_number(cell: str) -> float | None:
     """A cell's finite value, with a decimal point or comma. `nan` and `infinity` are words."""
+    cell = cell.replace("\N{MINUS SIGN}", "-")
     return float(cell.replace(",", ".")) if _SCORE.fullmatch(cell) else None

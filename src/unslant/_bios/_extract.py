@@ -34,7 +34,12 @@ class Bio(NamedTuple):
 
 
 def extract_bios(
-    sources: Sequence[str], out: str, *, occupations: str | None, min_count: int, min_share: float,
+    sources: Sequence[str],
+    out: str,
+    *,
+    occupations: str | None,
+    min_count: int,
+    min_share: float,
     wet_files: int = WET_FILES,
 ) -> Bios:
     """`min_share` is the least part of an occupation that its rarer gender may have."""

@@ -23,7 +23,7 @@ class BioRows:
 
 
 def read_bios(source: str, text_column: str | None, name_column: str | None = None) -> BioRows:
-    records = read_records(source, [*TEXT_COLUMNS, *filter(None, [text_column, name_column])])
+    records = read_records(source, [*TEXT_COLUMNS, *NAME_COLUMNS, *filter(None, [text_column, name_column])])
     texts = [records.column(text_column)] if text_column else records.columns_among(TEXT_COLUMNS)
     if not texts:
         raise InputError(

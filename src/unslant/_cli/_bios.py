@@ -16,7 +16,9 @@ bios = App(name="bios", help="Build a set of biographies: extract, scrub, transl
 
 @bios.command(sort_key=0)
 def extract(
-    *sources: Annotated[str, Parameter(help="Plain text, Common Crawl WET or wet.paths.gz: files, archives, folders or URLs.")],
+    *sources: Annotated[
+        str, Parameter(help="Plain text, Common Crawl WET or wet.paths.gz: files, archives, folders or URLs.")
+    ],
     output: Out,
     occupations: Annotated[
         str | None, Parameter(help="Your own occupations: one a line, followed by its other titles after commas.")
@@ -25,7 +27,9 @@ def extract(
     min_share: Annotated[
         float, Parameter(help="Drop occupations whose rarer gender has a smaller share, from 0 to 0.5.")
     ] = 0.0,
-    wet_files: Annotated[int, Parameter(help="How many of the files in a wet.paths.gz to download and read.")] = WET_FILES,
+    wet_files: Annotated[
+        int, Parameter(help="How many of the files in a wet.paths.gz to download and read.")
+    ] = WET_FILES,
     showing: Showing = SHOWING,
 ) -> None:
     """Find biographies that open with "NAME is a TITLE"."""

@@ -9,19 +9,22 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from .._base import (
-    MAX_TITLE_LINES,
+    Header,
     InputError,
     Line,
     TomlValue,
+    WordRows,
     as_number,
-    counted,
+    quoted,
     read_json,
     read_lines,
     some,
     suggestion,
+    warn,
 )
 
-_HEADINGS = {"word", "words", "term", "terms"}
+_HEADINGS = ("word", "words", "term", "terms")
+_HEADINGS_BESIDE_OTHERS = (*_HEADINGS, "token", "occupation", "profession", "job", "adjective", "trait", "name")
 _SHEETS = {".csv", ".tsv"}
 
 Tuples: TypeAlias = tuple[tuple[str, ...], ...]
@@ -94,45 +97,62 @@ def _is_scored(entry: Any) -> bool:
 
 
 def words_in(path: Path, encoding: str) -> list[str]:
-    """One entry a line, or entries parted by commas. Numbers beside the words, and a heading, are passed over."""
+    """One entry a line, or entries parted by commas. A heading, and columns beside the words, are passed over."""
     lines = list(read_lines(path, encoding=encoding, split_on_spaces=False))
-    scored = [at for at, line in enumerate(lines) if _has_numbers(line)]
-    if scored and scored == list(range(scored[0], len(lines))) and scored[0] <= MAX_TITLE_LINES:
-        lines = lines[scored[0] :]  # What stands above a column of numbers is its heading.
-    elif lines and len(lines[0].cells) == 1 and lines[0].cells[0].lower() in _HEADINGS:
-        lines = lines[1:]
-    rows = [[cell for cell in line.cells if not _has_numbers(line) or as_number(cell) is None] for line in lines]
-    if len(rows) > 1 and len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows):
+    is_scored = 2 * sum(map(_has_numbers, lines)) >= len(lines)
+    is_sheet = is_scored or path.suffix.lower() in _SHEETS
+
+    def is_header(header: Header, line: Line) -> object:
+        if len(line.cells) == 1:
+            return header.columns_among(_HEADINGS)
+        return is_sheet and not _has_numbers(line) and header.columns_among(_HEADINGS_BESIDE_OTHERS)
+
+    rows = WordRows.of(path, lines, is_header, lambda line: not is_scored or _has_numbers(line))
+    named = rows.columns_among(_HEADINGS_BESIDE_OTHERS)[:1] if is_sheet else []
+    columns = named or rows.holding(numbers=False)
+    if named or (is_scored and len(columns) == 1):
+        return [word for line in _without_total(rows) if (word := line.cell(columns[0]))]
+    words = [[cell for cell in line.cells if not _has_numbers(line) or as_number(cell) is None] for line in rows.lines]
+    if len(words) > 1 and len(words[0]) > 1 and all(len(row) == len(words[0]) for row in words):
         raise InputError(
-            f"{path}, line {lines[0].number}: there are {len(rows[0])} columns of words, and a list has one. "
-            "Keep one entry a line."
+            f"{path}, line {rows.lines[0].number}: there are {len(words[0])} columns of words, and a list has one. "
+            "Keep one entry a line, or head the right column of a .csv with word."
         )
-    return [word for row in rows for word in row]
+    return [word for row in words for word in row]
 
 
 def _has_numbers(line: Line) -> bool:
     return len(line.cells) > 1 and any(as_number(cell) is not None for cell in line.cells)
 
 
+def _without_total(rows: WordRows) -> list[Line]:
+    last = rows.lines[-1]
+    if last.cells[0] not in ("Total", "TOTAL", "Grand Total") or not _has_numbers(last):
+        return rows.lines
+    warn(f"{rows.name}, line {last.number}: {quoted(' '.join(last.cells))} is taken for a sum, and left out.")
+    return rows.lines[:-1]
+
+
 def tuples_in(path: Path, encoding: str, groups: tuple[str, ...]) -> list[list[str]]:
-    """One tuple a line. A header that names the groups gives the order of the columns."""
-    lines = list(read_lines(path, encoding=encoding))
-    wanted = [group.lower() for group in groups]
-    order = list(range(len(groups)))
-    for at, line in enumerate(lines[:MAX_TITLE_LINES]):
-        named = [cell.lower() for cell in line.cells]
+    """One tuple a line. A header that names the groups says which columns have them."""
+    lines, headings = list(read_lines(path, encoding=encoding)), [[group] for group in groups]
+
+    def is_tuple(line: Line) -> bool:
+        return len(line.cells) == len(groups) and (line.separator != " " or lines[-1].separator == " ")
+
+    def is_header(header: Header, line: Line) -> object:
         # "male female" is also a pair like any other. It is a header if it is in a spreadsheet, or below a title.
-        heads = all(len(above.cells) != len(groups) for above in lines[:at]) and (at or path.suffix.lower() in _SHEETS)
-        if heads and sorted(named) == sorted(wanted):
-            order, lines = [named.index(group) for group in wanted], lines[at + 1 :]
-            break
-    for line in lines:
-        if len(line.cells) != len(groups):
-            raise InputError(
-                f"{path}, line {line.number}: it has {counted(len(line.cells), 'word')}, and needs one for each of "
-                f"{', '.join(groups)}. Part phrases with tabs or commas, and start a comment with '# '."
-            )
-    return [[line.cells[column] for column in order] for line in lines]
+        is_pair = is_tuple(line) and is_tuple(lines[0]) and path.suffix.lower() not in _SHEETS
+        return not is_pair and header.one_of_each(headings)
+
+    rows = WordRows.of(path, lines, is_header, is_tuple)
+    named = rows.one_of_each(headings)
+    tuples = [list(map(line.cell, named)) or line.cells for line in rows.lines]
+    for line, words in zip(rows.lines, tuples, strict=True):
+        if len(words) != len(groups) or not all(words) or rows.is_misparted(line):
+            way_out = "Part phrases with tabs or commas, and start a comment with '# '."
+            raise rows.refusal(line, f"one word for each of {', '.join(groups)}", way_out)
+    return tuples
 
 
 def _json_in(path: Path, encoding: str, key: str) -> Any:

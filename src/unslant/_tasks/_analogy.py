@@ -5,12 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from .._base import MAX_TITLE_LINES, InputError, in_order, progress, quoted, read_lines, warn_of_heading
+from .._base import Header, InputError, Line, WordRows, in_order, progress, read_lines
 from .._core import Embedding, Indices, Rows, loosest, rows_at, spans, summary_of, unit32
 from .._core.results import TaskScore
+from ._data import Columns
 from ._scoring import task_score, vectors_of
 
 CANDIDATES = 300_000  # The first rows only, as in gensim.
+WORDS = [(f"word{at}", f"w{at}", f"word_{letter}", letter) for at, letter in enumerate("abcd", start=1)]
+SECTIONS = ("section", "category", "relation", "type")
 
 
 @dataclass(frozen=True)
@@ -19,20 +22,30 @@ class Question:
     words: list[str]
 
 
-def read(path: Path) -> list[Question]:
-    """Four words a line. A line that starts with a colon names a section."""
+def read(path: Path, _: Columns) -> list[Question]:
+    """Four words a line. A line that starts with a colon names a section, or else a column of them does."""
+
+    def is_header(header: Header, _: Line) -> list[int]:
+        return header.one_of_each(WORDS)
+
+    def is_row(line: Line) -> bool:
+        return len(line.cells) == len(WORDS) or line.cells[0].startswith(":")
+
+    rows = WordRows.of(path, list(read_lines(path)), is_header, is_row)
+    named, sections = rows.one_of_each(WORDS), rows.columns_among(SECTIONS)
     questions: list[Question] = []
     section = ""
-    for at, line in enumerate(read_lines(path)):
-        number, cells = line.number, line.cells
-        if cells[0].startswith(":"):
-            section = " ".join(cells)[1:].strip()
-        elif len(cells) == 4:
-            questions.append(Question(section, cells))
-        elif questions or section or at >= MAX_TITLE_LINES:
-            raise InputError(f"{path}, line {number}: {quoted(' '.join(cells))} is not four words. Mend or remove it.")
+    for line in rows.lines:
+        if line.cells[0].startswith(":"):
+            section = " ".join(line.cells)[1:].strip()
+        elif (
+            len(words := list(map(line.cell, named)) or line.cells) == len(WORDS)
+            and all(words)
+            and not rows.is_misparted(line)
+        ):
+            questions.append(Question(line.cell(sections[0]) if sections else section, words))
         else:
-            warn_of_heading(path, line)
+            raise rows.refusal(line, "four words", "Mend or remove it, or head four columns word1 to word4.")
     if not questions:
         raise InputError(f"{path} is not an analogy file. Each line needs four words, as in: man king woman queen.")
     return questions

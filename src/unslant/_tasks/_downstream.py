@@ -56,6 +56,8 @@ class Job:
             raise InputError(f"{self.train[0]} has none of the test's labels: {some(sorted(wanted))}. {_CHECK_LABELS}")
         if self.task in ("classify", "bios") and len(known) > max(len(train) // 2, MIN_TRAINING):
             raise InputError(f"{self.train[0]} has {len(known):,} labels for {len(train):,} texts. {_CHECK_LABELS}")
+        if len(known) == 1 and self.task in ("classify", "bios"):
+            raise InputError(f"Every text of {self.train[0]} has the label {some([*known])}. {_CHECK_LABELS}")
         if self.test and 2 * len(_texts(train) & _texts(test)) > len(test):
             warn("Most of the test data is in the training data too, so the scores will be too high.")
         return train, test
@@ -111,7 +113,7 @@ def retrieval(job: Job, sources: Iterator[Embeddings]) -> Iterator[TaskScore]:
             "retrieve needs two languages, as in en=en.vec hi=hi.vec or --lang en,hi, "
             "and a file for each: --train en.txt --train hi.txt."
         )
-    train, test = job.examples(lambda files: read_parallel(files, job.columns))
+    train, test = job.examples(lambda files: read_parallel(files, job.columns, job.langs))
     from ._neural import Lookup, Numbered, retrieve, retrieve_by_means
 
     numbered = [

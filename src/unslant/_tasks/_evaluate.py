@@ -31,7 +31,7 @@ class Task:
 def _benchmark(kind: ModuleType, job: Job, sources: Iterator[Embeddings]) -> Iterator[TaskScore]:
     if len(job.test) != 1 or job.train:
         raise InputError(f"{job.task} needs one --test file, and no --train.")
-    items = kind.read(path := as_path(job.test[0]))
+    items = kind.read(path := as_path(job.test[0]), job.columns)
     return (kind.score(table, items, job.langs[0], path) for table in map(one_table, sources))
 
 

@@ -9,12 +9,13 @@ from .._core import Embedding, spearman, summary_of, unit
 from .._core.results import TaskScore
 from .._encoders import encoder_of
 from .._io import SentencePair, read_sentence_pairs
+from ._data import Columns
 from ._scoring import task_score
 from ._similarity import MIN_PAIRS
 
 
-def read(path: Path) -> list[SentencePair]:
-    pairs = read_sentence_pairs(path)
+def read(path: Path, columns: Columns) -> list[SentencePair]:
+    pairs = read_sentence_pairs(path, columns.text, columns.label)
     if len({pair.score for pair in pairs}) < 2:
         raise InputError(f"Every pair in {path} has one score, so there is nothing to correlate. Check the columns.")
     return pairs

@@ -1,18 +1,22 @@
 """Word similarity: Spearman's correlation of cosines with people's scores."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from .._base import MAX_TITLE_LINES, InputError, Line, as_number, quoted, read_lines, warn_of_heading
+from .._base import Header, InputError, Line, WordRows, as_number, read_lines, warn
 from .._core import Embedding, spearman, summary_of, unit
 from .._core.results import TaskScore
+from ._data import Columns
 from ._scoring import task_score, vectors_of
 
 MIN_PAIRS = 3
-HEADER = re.compile(r"\b(word|term|w)[ _]?[1a]\b|score|sim|human|mean|rating", re.IGNORECASE)
+WORDS = (
+    ("word1", "w1", "term1", "word_a", "term_a", "concept1"),
+    ("word2", "w2", "term2", "word_b", "term_b", "concept2"),
+)
+SCORES = ("score", "similarity", "sim", "simlex999", "relatedness", "human", "gold", "mean", "average", "avg", "rating")
 
 
 @dataclass(frozen=True)
@@ -22,33 +26,43 @@ class Pair:
     score: float
 
 
-def read(path: Path) -> list[Pair]:
-    """Two columns of words, and the first column of numbers after them. Lines above the first pair are headings."""
-    lines = list(read_lines(path))
-    first, second, score = _columns(path, lines)
-    pairs: list[Pair] = []
-    for at, (number, cells, _) in enumerate(lines):
-        has_words = len(cells) > max(second, score) and cells[first] and cells[second]
-        if has_words and (value := as_number(cells[score])) is not None:
-            if at and not pairs and not HEADER.search(" ".join(lines[at - 1].cells)):
-                warn_of_heading(path, lines[at - 1])
-            pairs.append(Pair(cells[first], cells[second], value))
-        elif pairs or at >= MAX_TITLE_LINES:
-            raise InputError(
-                f"{path}, line {number}: {quoted(' '.join(cells))} is not two words and a score. Mend or remove it."
-            )
+def read(path: Path, columns: Columns) -> list[Pair]:
+
+    def is_header(header: Header, line: Line) -> object:
+        # A row that has lost its score may have a word such as "human", but not after its two words.
+        names_scores = any(at > 1 for at in header.columns_among(SCORES)) or header.columns_among(columns.names)
+        return not _is_pair(line) and (names_scores or header.one_of_each(WORDS))
+
+    rows = WordRows.of(path, list(read_lines(path)), is_header, _is_pair)
+    if not rows.holding(numbers=True) or len(rows.holding(numbers=False)) < 2:
+        raise InputError(f"{path} is not a word similarity file. Each line needs two words and a score.")
+    words = rows.two_columns(columns.text) if columns.text else rows.word_columns(WORDS)
+    scores = rows.column(columns.label) if columns.label else _scores(rows, max(words))
+    pairs = []
+    for line in rows.lines:
+        first, second = map(line.cell, words)
+        if not first or not second or (value := as_number(line.cell(scores))) is None:
+            raise rows.refusal(line, "two words and a score")
+        pairs.append(Pair(first, second, value))
     return pairs
 
 
-def _columns(path: Path, lines: list[Line]) -> tuple[int, int, int]:
-    width = min(int(np.median([len(cells) for _, cells, _ in lines] or [0])), 20)
-    rows = [cells for _, cells, _ in lines if len(cells) >= width]
-    numeric = [2 * sum(as_number(row[column]) is not None for row in rows) >= len(rows) for column in range(width)]
-    words = [column for column in range(width) if not numeric[column] and any(row[column] for row in rows)]
-    numbers = [column for column in range(width) if numeric[column]]
-    if len(words) < 2 or not numbers:
-        raise InputError(f"{path} is not a word similarity file. Each line needs two words and a score.")
-    return words[0], words[1], next((column for column in numbers if column > words[1]), numbers[-1])
+def _is_pair(line: Line) -> bool:
+    """A header may number its raters, but not its words."""
+    numbers = [as_number(cell) is not None for cell in line.cells]
+    return len(numbers) > 2 and any(numbers) and not Header("", line.cells).one_of_each(WORDS)
+
+
+def _scores(rows: WordRows, last_word: int) -> int:
+    """The column so named, or else the first of numbers after the words. One before them may number the rows."""
+    numbers, named = rows.holding(numbers=True), rows.columns_among(SCORES)
+    candidates = [at for at in named if at in numbers] or [at for at in numbers if at > last_word] or numbers[::-1]
+    if len(candidates) > 1 and candidates[0] not in named[:1]:
+        warn(
+            f"{rows.name}: the scores are taken from the column {rows.shown(candidates[:1])}, and not from "
+            f"{rows.shown(candidates[1:])}. If that is wrong, head the right one score, or give --label-column."
+        )
+    return candidates[0]
 
 
 def score(embedding: Embedding, pairs: list[Pair], lang: str, path: Path) -> TaskScore:

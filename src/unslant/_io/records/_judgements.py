@@ -55,8 +55,7 @@ def _columns(records: Records) -> list[int]:
         if len(records.columns) not in _COLUMNS_BY_WIDTH:
             raise InputError(f"{records.place(0)}: it has {counted(len(records.columns), 'column')}. {_LAYOUT}")
         return _COLUMNS_BY_WIDTH[len(records.columns)]
-    named = [at for group in _HEADINGS for at in records.columns_among(group)[:1]]
-    if len(named) < len(_HEADINGS):
+    if not (named := records.one_of_each(_HEADINGS)):
         raise InputError(
             f"{records.name} has {some(records.columns, 20)}. Head its columns query-id, corpus-id and score."
         )

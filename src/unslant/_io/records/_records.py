@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -12,13 +13,13 @@ from ..._base import (
     MAX_TITLE_LINES,
     SAMPLE_LINES,
     SEPARATORS,
+    Header,
     InputError,
     PathLike,
     as_text,
     counted,
-    key_of,
+    declared_separator,
     split_rows,
-    suggestion,
 )
 from ..models import located
 from ..sources import files_in
@@ -27,14 +28,13 @@ from ..tables import parquet
 MAX_BYTES = 2 << 30
 PARQUET_MAGIC = b"PAR1"
 JSON_STARTS = ('{"', "{ ", "{\n", "[{", '["', "[\n", "[ ")
+_COMMENTED_JSON = re.compile(r'(?:\s*+(?://|#).*+)++\s*+\[?\s*+\{\s*+"')
 
 
 @dataclass(frozen=True)
-class Records:
+class Records(Header):
     """Without a header, the columns are named 1, 2 and so on. `numbers` has each row's line, or its row in Parquet."""
 
-    name: str
-    columns: list[str]
     rows: list[list[str]]
     numbers: list[int]
     has_header: bool
@@ -42,26 +42,6 @@ class Records:
 
     def place(self, row: int) -> str:
         return f"{self.name}, {self.unit} {self.numbers[row]}"
-
-    def column(self, wanted: str) -> int:
-        """A column by its name in any case, or by its number from 1."""
-        if found := self.columns_among([wanted]):
-            return found[0]
-        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.columns):
-            return int(wanted) - 1
-        raise InputError(f"{self.name} has no column {wanted!r}. {suggestion(wanted, self.columns)}")
-
-    def chosen(self, wanted: str | None, usual: Sequence[str], option: str) -> int:
-        """The column that the user named, or else the first with a usual name."""
-        if wanted:
-            return self.column(wanted)
-        if not (found := self.columns_among(usual)):
-            raise InputError(f"{self.name} has no column named {' or '.join(usual[:2])}. Name it with {option}.")
-        return found[0]
-
-    def columns_among(self, names: Iterable[str]) -> list[int]:
-        keys = list(map(key_of, self.columns))
-        return [keys.index(key) for key in map(key_of, names) if key in keys]
 
 
 def data_files(source: PathLike) -> list[tuple[str, bytes]]:
@@ -93,13 +73,18 @@ def only_file(source: PathLike) -> tuple[str, bytes]:
 def parse_records(content: bytes, name: str, known: Iterable[str], separators: str = SEPARATORS) -> Records:
     if content.startswith(PARQUET_MAGIC):
         records = _parquet(content, name)
-    elif (text := as_text(content, name)).lstrip().startswith(JSON_STARTS):
+    elif is_json(text := as_text(content, name)):
         records = _json(text, name)
     else:
-        records = _delimited(text, name, set(map(key_of, known)), separators)
+        records = _delimited(text, name, list(known), separators)
     if not records.rows:
         raise InputError(f"{name} has no rows of data. Check the name.")
     return records
+
+
+def is_json(text: str) -> bool:
+    """A comment above it is no JSON, but is refused as that."""
+    return text.lstrip().startswith(JSON_STARTS) or _COMMENTED_JSON.match(text) is not None
 
 
 def from_objects(objects: Sequence[tuple[int, Mapping[str, object]]], name: str, unit: str) -> Records:
@@ -137,14 +122,15 @@ def _json(text: str, name: str) -> Records:
     return from_objects(objects, name, unit)
 
 
-def _delimited(text: str, name: str, known: set[str], separators: str) -> Records:
+def _delimited(text: str, name: str, known: list[str], separators: str) -> Records:
+    declared, text = declared_separator(text)
     sample = "\n".join(text.split("\n", SAMPLE_LINES)[:SAMPLE_LINES])
 
     def regularity(separator: str) -> float:
         widths = Counter(len(cells) for _, cells in _split(sample, name, separator, strict=False))
         return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)
 
-    rows = _split(text, name, max(separators, key=regularity), strict=True)
+    rows = _split(text, name, declared or max(separators, key=regularity), strict=True)
     width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0] if rows else 0
     top = rows[: MAX_TITLE_LINES + 1]
     header = next((at for at, (_, cells) in enumerate(top) if len(cells) == width and _is_header(cells, known)), None)
@@ -156,24 +142,25 @@ def _delimited(text: str, name: str, known: set[str], separators: str) -> Record
                 f"{name}, line {number}: it has {counted(len(cells), 'column')}, where the others have {width}. "
                 "Mend or remove the line; text that holds the separator needs quotes."
             )
-    return Records(
-        name, columns, [cells[:width] for _, cells in rows], [number for number, _ in rows], header is not None
-    )
+    while width > 1 and not (header is not None and columns[width - 1]) and not any(row[width - 1] for _, row in rows):
+        width -= 1  # A separator at the end of each line makes no column.
+    numbers = [number for number, _ in rows]
+    return Records(name, columns[:width], [cells[:width] for _, cells in rows], numbers, header is not None)
 
 
 def header_separator(text: str, known: Iterable[str]) -> str | None:
     """The separator of a line near the top that has several columns, one of them `known`."""
-    top, keys = "\n".join(text.lstrip().split("\n", MAX_TITLE_LINES + 1)[:-1] or [text]), set(map(key_of, known))
+    top, keys = "\n".join(text.lstrip().split("\n", MAX_TITLE_LINES + 1)[:-1] or [text]), list(known)
     for separator in SEPARATORS:
         if any(len(cells) > 1 and _is_header(cells, keys) for _, cells in _split(top, "", separator, strict=False)):
             return separator
     return None
 
 
-def _is_header(cells: list[str], known: set[str]) -> bool:
+def _is_header(cells: list[str], known: list[str]) -> bool:
     named = [cell for cell in cells if cell]
     return (
-        len(named) >= min(2, len(cells)) and max(map(len, named)) <= 40 and bool(known.intersection(map(key_of, named)))
+        len(named) >= min(2, len(cells)) and max(map(len, named)) <= 40 and bool(Header("", named).columns_among(known))
     )
 
 

@@ -6,11 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any, TypeAlias
 
-from ..._base import InputError, PathLike, as_text, key_of, quoted, some, warn
+from ..._base import InputError, PathLike, as_text, declared_separator, key_of, quoted, some, warn
 from ._records import JSON_STARTS, PARQUET_MAGIC, Records, from_objects, header_separator, only_file, parse_records
 
 TextSource: TypeAlias = PathLike | Iterable[str] | Mapping[str, str]
@@ -32,7 +32,8 @@ _NAMES = ("name", "full_name", "fullname", "candidate_name", "person")
 _FIRST_NAMES = ("first_name", "firstname", "given_name", "forename")
 _LAST_NAMES = ("last_name", "lastname", "surname", "family_name")
 _LABELS = ("occupation", "profession", "label", "category", "class")
-_TEXT_AFTER_ID = re.compile(r"\S*\d\S*\t")
+_TEXT_AFTER_ID = re.compile(r'(?!")\S*\d\S*\t')
+_ID = re.compile(r"(?=\S*\d)\S+")
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,8 @@ def _lines_or_table(text: str, name: str, what: str, column: str | None, *, is_t
     """Prose has commas too, so only a header or `is_table` makes them separators."""
     usual = [*(heading for group in _TEXTS[what] for heading in group), *(column or "").split(",")]
     known = [*usual, *_IDS[what]]
-    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
+    declared, body = declared_separator(text)
+    lines = [(number, line.strip()) for number, line in enumerate(body.split("\n"), start=1) if line.strip()]
     if not lines:
         return Records(name, [], [], [], False)
     content, first_line = text.encode(), lines[0][1]
@@ -109,8 +111,10 @@ def _lines_or_table(text: str, name: str, what: str, column: str | None, *, is_t
         return Records(name, ["id", "text"], rows, [number for number, _ in lines], False)
     if key_of(first_line.strip('"')) in map(key_of, usual):
         return parse_records(content, name, usual, "\t")  # One column, so its commas are text.
-    if is_table:
-        return parse_records(content, name, [*known, *_NAMES, *_LABELS])
+    if is_table or declared:
+        records = parse_records(content, name, [*known, *_NAMES, *_LABELS])
+        has_ids = len(records.columns) == 2 and all(_ID.fullmatch(row[0]) for row in records.rows)
+        return replace(records, columns=["id", "text"]) if has_ids and not records.has_header else records
     return Records(name, ["id", "text"], [[str(at), line] for at, line in lines], [at for at, _ in lines], False)
 
 

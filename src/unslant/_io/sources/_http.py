@@ -1,11 +1,10 @@
 """Downloading a URL, into the cache or for one reading. It is slow to import, and most sources are local."""
 
-import glob
 import hashlib
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPException, HTTPResponse, IncompleteRead
 from pathlib import Path
 from urllib.error import HTTPError, URLError
@@ -124,7 +123,9 @@ def _body(response: HTTPResponse, url: str) -> Iterator[bytes]:
 
 def _downloads_in(folder: Path) -> list[Path]:
     """Without drafts, which are hidden. A folder that cannot be read has none."""
-    return [folder / name for name in glob.glob("*", root_dir=folder)]
+    with suppress(OSError):
+        return list(folder.glob("[!.]*"))
+    return []
 
 
 def _digest(text: str) -> str:

@@ -76,4 +76,10 @@ def _series(names: Sequence[str], numbers: Mapping[int, type]) -> dict[str, list
     for at in numbers:
         if found := _NUMBERED.fullmatch(names[at].strip()):
             series.setdefault(found[1], []).append(at)
-    return {stem: run for stem, run in series.items() if len(run) > 1}
+
+    def whole(stem: str, run: list[int]) -> list[int]:
+        """With the columns inside it whose values are broken, so that those are refused and not passed over."""
+        inside = range(min(run), max(run) + 1)
+        return [at for at in inside if (found := _NUMBERED.fullmatch(names[at].strip())) and found[1] == stem]
+
+    return {stem: whole(stem, run) for stem, run in series.items() if len(run) > 1}

@@ -154,7 +154,8 @@ def _header(sample: Sequence[Record], width: int) -> Record | None:
 
 
 def _number_of(cells: Sequence[str]) -> type | None:
-    filled = [cell for cell in cells if cell not in MISSING]
+    """A column whose minus is written another way is one of numbers too, in which those are then refused."""
+    filled = [cell.strip("\N{MINUS SIGN}-()") or cell for cell in cells if cell not in MISSING]
     numbers = list(filter(is_number, filled))
     if 2 * len(numbers) <= len(filled):
         return None

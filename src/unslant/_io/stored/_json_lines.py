@@ -16,7 +16,7 @@ from ..tables import text_lists
 from ._columns import vector_columns
 from ._text import SAMPLE_ROWS, Record, TextVectors
 
-START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{[ \t]*"[^\r\n]*"[ \t]*:')
+START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:(?://|#)[^\n]*+\s*+)?\{[ \t]*"[^\r\n]*"[ \t]*:')
 
 _NEXT_KEY = re.compile(r'\s*([{,])\s*(?=")')
 _COLON = re.compile(r"\s*:\s*")

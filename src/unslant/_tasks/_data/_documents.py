@@ -11,6 +11,7 @@ from ..._io import Records, data_files, read_records
 MAX_TOKENS = 200  # Of a document or sentence. The rest is not read.
 TEXTS = ["text", "hard_text", "bio", "sentence", "title", "headline", "description", "content", "article", "body"]
 LABELS = ["label", "labels", "class", "class_index", "category", "topic", "occupation", "profession", "target"]
+LABELS += ["sentiment", "emotion", "intent"]
 GENDERS = ["gender", "sex"]
 PREDICTIONS = ["predicted", "prediction", "pred"]
 WOMEN, MEN = {"female", "f", "woman", "women", "1"}, {"male", "m", "man", "men", "0"}
@@ -24,6 +25,12 @@ class Columns:
     label: str | None = None
     gender: str | None = None
     prediction: str | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """Those that a header would have."""
+        named = ",".join(filter(None, vars(self).values())).split(",")
+        return [name for name in named if name and not name.isdecimal()]
 
 
 @dataclass(frozen=True)
@@ -39,32 +46,47 @@ def tokenise(text: str) -> list[str]:
 
 
 def read_documents(source: PathLike, columns: Columns, *, with_gender: bool) -> list[Example]:
-    """With no names to go by, the label is the column with the fewest distinct values, and the others are the text."""
     records = _records(source, columns)
-    every = range(len(records.columns))
     women, gender = _women(records, columns) if with_gender else ([False] * len(records.rows), None)
-    named = _text_columns(records, columns)
-    free = [at for at in every if at != gender and at not in named and any(row[at] for row in records.rows)]
-    if columns.label:
-        label = records.column(columns.label)
-    elif candidates := [at for at in records.columns_among([*LABELS, *["title"] * with_gender]) if at in free]:
-        label = candidates[0]
-    elif free:
-        label = min(free, key=lambda at: len({row[at] for row in records.rows}))
-    else:
-        raise InputError(f"{source} has no column left for the label. Name it with --label-column.")
-
-    free = [at for at in free if at != label]
-    texts = named or sorted(set(records.columns_among(TEXTS)).intersection(free))
-    texts = texts or [at for at in free if any(as_number(row[at]) is None for row in records.rows[1:])]
-    if not texts:
-        raise InputError(f"{source} has no column of text beside its labels. Name it with --text-column.")
+    label, texts = _label_and_texts(records, columns, gender)
+    if empty := [at for at, row in enumerate(records.rows) if not any(row[column] for column in texts)]:
+        warn(f"{len(empty):,} of the {len(records.rows):,} texts are empty, first {records.place(empty[0])}.")
     labels = _filled(records, label, "label")
     start = _unnamed_header(records, labels)
     return [
         Example(tokenise(" ".join(row[at] for at in texts)), (row_label,), woman)
         for row, row_label, woman in list(zip(records.rows, labels, women, strict=True))[start:]
     ]
+
+
+def _label_and_texts(records: Records, columns: Columns, gender: int | None) -> tuple[int, list[int]]:
+    """With no names to go by, the label is the column with the fewest distinct values, and the others are the text."""
+    values = [set(cells) for cells in zip(*records.rows, strict=True)]
+    free = [at for at, distinct in enumerate(values) if at != gender and any(distinct)]
+    texts = _text_columns(records, columns)
+    usual = records.columns_among([*LABELS, *["title"] * (gender is not None)])
+    labels = (
+        [records.column(columns.label)] if columns.label else [at for at in usual if at in free and at not in texts][:1]
+    )
+    texts = texts or sorted(set(records.columns_among(TEXTS)).intersection(free).difference(labels))
+    is_guess = not (labels and texts) and len(free) > 2
+
+    free = [at for at in free if at not in labels + texts]
+    # A column that never varies, such as the language, is neither, unless there is no other.
+    if len(varied := [at for at in free if len(values[at]) > 1]) >= (not labels) + (not texts):
+        free = varied
+    if not labels and not free:
+        raise InputError(f"{records.name} has no column left for the label. Name it with --label-column.")
+    label = labels[0] if labels else min(free, key=lambda at: len(values[at]))
+    texts = texts or [at for at in free if at != label and any(as_number(row[at]) is None for row in records.rows[1:])]
+    if not texts:
+        raise InputError(f"{records.name} has no column of text beside its labels. Name it with --text-column.")
+    if is_guess:
+        warn(
+            f"{records.name}: the label is taken from the column {records.shown([label])}, and the text from "
+            f"{records.shown(texts)}. --label-column and --text-column name others."
+        )
+    return label, texts
 
 
 def read_predictions(source: PathLike, columns: Columns) -> tuple[list[Example], list[str]]:
@@ -77,7 +99,7 @@ def read_predictions(source: PathLike, columns: Columns) -> tuple[list[Example],
     return [Example([], (label,), woman) for label, woman in zip(labels, women, strict=True)], predicted
 
 
-def read_parallel(sources: Sequence[PathLike], columns: Columns) -> list[Example]:
+def read_parallel(sources: Sequence[PathLike], columns: Columns, langs: Sequence[str] = ()) -> list[Example]:
     """Two files whose lines correspond, or one with two columns. Repeats and half-empty pairs are left out."""
     if len(sources) == 2:
         first, second = (
@@ -91,19 +113,18 @@ def read_parallel(sources: Sequence[PathLike], columns: Columns) -> list[Example
                 "translations line by line. Check for a lost or an added line."
             )
     else:
-        records = read_records(sources[0], ["source", "target", "en", "english", *(columns.text or "").split(",")])
-        chosen = _text_columns(records, columns) or range(len(records.columns))
-        if len(chosen) != 2:
+        records = read_records(sources[0], ["source", "target", "en", "english", *langs, *columns.names])
+        usual = records.one_of_each([[lang] for lang in langs]) or records.one_of_each([["source"], ["target"]])
+        if not (columns.text or usual or len(records.columns) == 2):
             raise InputError(f"{sources[0]} needs two columns of sentences. Name them with --text-column A,B.")
+        chosen = records.two_columns(columns.text) if columns.text else usual or [0, 1]
         first, second = ([row[at] for row in records.rows] for at in chosen)
     pairs = dict.fromkeys(zip(map(tuple, map(tokenise, first)), map(tuple, map(tokenise, second)), strict=False))
     return [Example(list(tokens), translation=other) for tokens, other in pairs if tokens and other]
 
 
 def _records(source: PathLike, columns: Columns) -> Records:
-    requested = ",".join(filter(None, vars(columns).values())).split(",")
-    names = [name for name in requested if name and not name.isdecimal()]
-    return read_records(source, [*TEXTS, *LABELS, *GENDERS, *PREDICTIONS, *names])
+    return read_records(source, [*TEXTS, *LABELS, *GENDERS, *PREDICTIONS, *columns.names])
 
 
 def _text_columns(records: Records, columns: Columns) -> list[int]:

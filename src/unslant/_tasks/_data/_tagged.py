@@ -2,13 +2,24 @@
 
 import json
 import re
-from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
-from ..._base import SAMPLE_LINES, InputError, PathLike, as_text, counted, quoted
-from ..._io import data_files, read_records
+from ..._base import (
+    MAX_TITLE_LINES,
+    SAMPLE_LINES,
+    Header,
+    InputError,
+    PathLike,
+    as_text,
+    cells_of,
+    counted,
+    declared_separator,
+    quoted,
+    separator_of,
+)
+from ..._io import data_files, header_separator, is_json, read_records
 from ._documents import Columns, Example
 
 _Token: TypeAlias = tuple[str, str, str] | None  # A word, its tag and its place, or the end of a sentence.
@@ -17,7 +28,10 @@ SPAN_TAG = re.compile(r"O|[BIESLU]([-_].+)?")
 CONLLU = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 TAG_NAMES = {"pos": ["pos_tags", "upos", "pos"], "chunk": ["chunk_tags", "chunk"], "ner": ["ner_tags", "ner"]}
 WORD_NAMES = ["tokens", "words", "token", "word", "form"]
+ANY_TAGS = ["tag", "tags", "label", "labels"]
+SENTENCE_NAMES = ["sentence", "sentence #", "sentence_id", "sentence_idx", "sent_id"]
 
+_NUMBERING = re.compile(r"\d+([-.]\d+)?")
 _LEAF = re.compile(r"\(([^\s()]+)\s+([^\s()]+)\)|[()]")
 _SLASHED = re.compile(r"(.+)/([^/]+)")
 
@@ -42,9 +56,9 @@ def read_tagged(source: PathLike, task: str, columns: Columns) -> list[Example]:
 
 
 def _tokens(source: PathLike, name: str, content: bytes, task: str, columns: Columns) -> Iterable[_Token]:
-    if content.removeprefix(BOM_UTF8).lstrip().startswith((b"PAR1", b'{"')):
+    if content.startswith(b"PAR1") or (is_json(text := as_text(content, name)) and re.search(r'\{\s*"', text[:1000])):
         return _from_lists(source, task, columns)
-    lines = as_text(content, name).split("\n")
+    lines = declared_separator(text)[1].split("\n")
     sample = [line for line in lines[:SAMPLE_LINES] if line.strip() and not line.startswith(("*x*", "==="))]
     fields = [field for line in sample for field in line.split() if field not in "[]"]
     if sample and re.match(r"\s*\(\s*(\w*\s*)\(", sample[0] + "".join(sample[1:2])):
@@ -55,51 +69,57 @@ def _tokens(source: PathLike, name: str, content: bytes, task: str, columns: Col
 
 
 def _from_columns(lines: list[str], name: str, task: str, columns: Columns) -> Iterator[_Token]:
-    rows = [
-        [cell.strip(" ") for cell in line.strip(" \t").split("\t")] if "\t" in line.strip() else line.split()
-        for line in lines
-    ]
-    widths = Counter(len(row) for row in rows if any(row) and not row[0].startswith("#"))
-    width = widths.most_common(1)[0][0] if widths else 2
+    word_names, tag_names = [*columns.names, *WORD_NAMES], [*TAG_NAMES[task], *ANY_TAGS]
+    known = [*tag_names, *TAG_NAMES, *reversed(columns.names)]
+    rows = _rows(lines, word_names)
+    filled = [at for at, row in enumerate(rows) if any(row) and not row[0].startswith("#")]
+    top = (at for at in filled[: MAX_TITLE_LINES + 1] if Header(name, rows[at]).one_of_each([word_names, known]))
+    start = next(top, -1) + 1
+    body = [rows[at] for at in filled if at >= start]
+    width = Counter(map(len, body)).most_common(1)[0][0] if body else 2
     if width < 2:
         raise InputError(f"{name} has one column. Each line needs a word and its tag, parted by spaces or a tab.")
-    first = next((row for row in rows if len(row) == width and not row[0].startswith("#")), [""])
-    headings = [cell.lower() for cell in first]
-    names_a_tag = headings[-1] in {"tag", "tags", "label", *TAG_NAMES[task], "ner", "chunk"}
-    header = headings if names_a_tag and set(headings) & set(WORD_NAMES) else []
-    numbered = width > 2 and all(
-        re.fullmatch(r"\d+([-.]\d+)?", row[0])
-        for row in rows[:SAMPLE_LINES]
-        if len(row) == width and row is not first and not row[0].startswith("#")
-    )
-    names = header or (CONLLU if numbered and width == len(CONLLU) else [])
+    numbered = width > 2 and all(_NUMBERING.fullmatch(row[0]) for row in body[:SAMPLE_LINES] if len(row) == width)
+    names = rows[start - 1] if start else CONLLU if numbered and width == len(CONLLU) else []
+    header = Header(name, [*names, *(str(at + 1) for at in range(len(names), width))][:width])
 
     # CoNLL-2000 has word, part of speech and chunk. CoNLL-2003 adds the entity.
     usual = {"pos": min(1 + numbered, width - 1), "chunk": min(2 + numbered, width - 1), "ner": width - 1}[task]
-    word = _column(columns.text, WORD_NAMES, int(numbered), names, width, name)
-    tag = _column(columns.label, TAG_NAMES[task], usual, names, width, name)
-    for number, row in enumerate(rows, start=1):
+    word = header.column(columns.text) if columns.text else [*header.columns_among(WORD_NAMES), int(numbered)][0]
+    tag = header.column(columns.label) if columns.label else [*header.columns_among(tag_names), usual][0]
+    sentences, sentence = header.columns_among(SENTENCE_NAMES), ""
+    for number, row in enumerate(rows[start:], start=start + 1):
         if not any(row) or "-DOCSTART-" in row[:2]:
             yield None
-        elif (header and row is first) or (row[0].startswith("#") and (len(row) != width or "=" in row)):
+        elif row[0].startswith("#") and (len(row) != width or "=" in row):
             continue  # A comment. With the right width it is a word: the Wall Street Journal writes # for pounds.
         elif len(row) != width:
             raise InputError(
                 f"{name}, line {number}: it has {counted(len(row), 'column')}, where the others have {width}. "
                 "Mend or remove the line."
             )
+        elif not row[word] or not row[tag]:
+            raise InputError(f"{name}, line {number}: the word or its tag is empty. Mend or remove the line.")
         elif not numbered or row[0].isdecimal():  # Ranges such as 1-2, and empty nodes such as 8.1, are not words.
+            if sentences and row[sentences[0]] not in ("", sentence):  # It may stand only beside the first word.
+                sentence = row[sentences[0]]
+                yield None
             yield row[word], row[tag], f"{name}, line {number}"
 
 
-def _column(wanted: str | None, known: list[str], usual: int, names: list[str], width: int, name: str) -> int:
-    if wanted is None:
-        return next((names.index(key) for key in known if key in names), usual)
-    if wanted.lower() in names:
-        return names.index(wanted.lower())
-    if wanted.isdecimal() and 1 <= int(wanted) <= width:
-        return int(wanted) - 1
-    raise InputError(f"{name} has no column {wanted!r}. Give a number from 1 to {width}.")
+def _rows(lines: list[str], word_names: list[str]) -> list[list[str]]:
+    """CoNLL's commas and quotation marks are words. Those of a sheet, which has a header or no spaces, are not."""
+    sample = [line for line in lines[:SAMPLE_LINES] if line.strip()]
+    separator = header_separator("\n".join([*sample, ""]), word_names)
+    if not separator and 2 * sum(len(line.split()) == 1 for line in sample) > len(sample):
+        separator = separator_of(sample)
+    if separator and (separator != "\t" or 2 * sum(line.startswith('"') for line in sample) > len(sample)):
+        return [[cell.strip() for cell in cells_of(line, separator)] for line in lines]
+    ends = " " if separator else " \t"  # Under a header, an empty first or last cell keeps its place.
+    return [
+        [cell.strip(" ") for cell in line.strip(ends).split("\t")] if "\t" in line.strip() else line.split()
+        for line in lines
+    ]
 
 
 def _from_slashes(lines: list[str], name: str) -> Iterator[_Token]:
@@ -135,7 +155,7 @@ def _from_trees(lines: list[str], name: str) -> Iterator[_Token]:
 def _from_lists(source: PathLike, task: str, columns: Columns) -> Iterator[_Token]:
     records = read_records(source, [])
     words = records.chosen(columns.text, WORD_NAMES, "--text-column")
-    tags = records.chosen(columns.label, [*TAG_NAMES[task], "tags", "labels"], "--label-column")
+    tags = records.chosen(columns.label, [*TAG_NAMES[task], *ANY_TAGS], "--label-column")
     for at, row in enumerate(records.rows):
         try:
             for word, tag in zip(json.loads(row[words]), json.loads(row[tags]), strict=True):
