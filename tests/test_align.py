@@ -77,6 +77,7 @@ def test_what_would_mislead_is_refused_or_warned_of():
         '# From a glossary\n"nurse";"नर्स";0,9\n"head nurse";"मुख्य नर्स";0,5\n',
         "sep=,\nsource,target\nnurse,नर्स\nhead nurse,मुख्य नर्स\n",
         'Our glossary\n\nNotes,Translation,Word\n"sure,\nsays Ann",नर्स,nurse\n,मुख्य नर्स,head nurse\n',
+        "English;Hindi;Notes\nnurse;नर्स;sure\nhead nurse;मुख्य नर्स;\n",
         "0,nurse,नर्स\n1,head nurse,मुख्य नर्स\n",
     ],
 )
@@ -90,6 +91,7 @@ def test_a_dictionary_as_people_save_it(file, content):
         ("Our glossary\ndog,perro\ncat,gato\n", "line 1: 'Our glossary' is taken for a heading"),
         ("English to Spanish\ndog perro\ncat gato\n", "line 1: 'English to Spanish' is taken for a heading"),
         ("dog\tperro\tsure\ncat\tgato\n", "words are taken from the columns '1', '2'"),
+        ("dog,perro,can\ncat,gato\ndog,perro\n", "words are taken from the columns '1', '2'"),
     ],
 )
 def test_a_title_or_notes_with_no_header_are_left_out_aloud(file, content, guess):

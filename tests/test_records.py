@@ -252,3 +252,16 @@ def test_a_shard_that_a_worker_wrote_to_another_disk_is_missed(cli, shards, monk
     outcome = cli("apply", "t", "table", "-o", "out")
     assert (outcome.code, sorted(os.listdir())) == (2, ["t", "table"])
     assert "1 of 3 shards did not arrive" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,v1,v2,v3\na,0.5,n/a,1.5\nb,0.5,n/a,1.5\n", "line 2: 'n/a' stands where a number should"),
+        ("id,v1,v2,v3\na,0.5,1.5,\N{MINUS SIGN}1.5\n", "line 2: '.1.5' stands where a number should"),
+        ('// ours\n{"id": "a", "vector": [0.5, 1.5]}\n', "line 1: this is not one whole JSON object"),
+    ],
+)
+def test_a_broken_column_or_line_is_refused_and_not_passed_over(file, content, message):
+    with pytest.raises(unslant.InputError, match=message):
+        open_vectors(str(file(content)), None)

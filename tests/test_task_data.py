@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import zipfile
 
 import pyarrow
 import pyarrow.parquet
@@ -172,6 +173,14 @@ def test_a_header_gives_the_sides_of_parallel_sentences(file, header):
 def test_two_spellings_of_a_label_are_one_class(file):
     found = read_documents(file("text,label\na,Caf\u00e9\nb,cafe\u0301\n"), Columns(), with_gender=False)
     assert found[0].labels == found[1].labels
+
+
+def test_a_workbook_is_named_as_one(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "data.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("xl/workbook.xml", "<workbook/>")
+    for task in ("similarity", "sentence-similarity"):
+        with pytest.raises(unslant.InputError, match="is a workbook.*as CSV"):
+            unslant.evaluate(task=task, test=path)
 
 
 def test_named_columns(file):

@@ -17,6 +17,10 @@ HEADINGS = (
     ("source", "src", "source_word", "word", "term", "word1"),
     ("target", "tgt", "trg", "target_word", "translation", "word2"),
 )
+LANGUAGES = (
+    "english en hindi hi bengali bn telugu te tamil ta marathi mr urdu ur arabic ar chinese zh dutch nl french fr "
+    "german de italian it japanese ja korean ko polish pl portuguese pt russian ru spanish es swedish sv turkish tr"
+).split()
 
 
 @dataclass(frozen=True)
@@ -76,18 +80,19 @@ def _pairs_in(path: Path) -> Iterator[Pair]:
     lines = list(read_lines(path))
     has_columns = 2 * sum(line.separator != " " for line in lines) > len(lines)
 
-    def is_header(header: Header, _: Line) -> list[int]:
-        return header.one_of_each(HEADINGS)
+    def named(header: Header, *_: Line) -> list[int]:
+        languages = sorted(header.columns_among(LANGUAGES)) if has_columns else []
+        return header.one_of_each(HEADINGS) or (languages if len(languages) == 2 else [])
 
     def is_pair(line: Line) -> bool:
         return len(line.cells) == 2 if line.separator == " " else len(line.cells) >= 2
 
     rows = WordRows.of(
-        path, lines, is_header, lambda line: is_pair(line) and (line.separator != " " or not has_columns)
+        path, lines, named, lambda line: is_pair(line) and (line.separator != " " or not has_columns)
     )
     if not rows.lines:
         raise InputError(f"{path} has no pairs. Write a word and its translation on each line.")
-    columns = rows.word_columns(HEADINGS) if has_columns else rows.one_of_each(HEADINGS)
+    columns = named(rows) or (rows.word_columns(HEADINGS) if has_columns else [])
     for line in rows.lines:
         word, translation = map(line.cell, columns if len(columns) == 2 else [0, 1])
         if not (is_pair(line) and word and translation):

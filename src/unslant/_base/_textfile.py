@@ -74,6 +74,8 @@ def as_text(data: bytes, path: object, encoding: str = "utf-8-sig") -> str:
     try:
         return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
+        if data.startswith((b"PK\3\4", b"\x1f\x8b")):
+            raise InputError(f"{path} is a workbook, or compressed. Save it as CSV, or unpack it.") from error
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not {error.encoding} text. Save the file as UTF-8.") from error
 

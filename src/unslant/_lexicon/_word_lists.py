@@ -105,7 +105,8 @@ def words_in(path: Path, encoding: str) -> list[str]:
     def is_header(header: Header, line: Line) -> object:
         if len(line.cells) == 1:
             return header.columns_among(_HEADINGS)
-        return is_sheet and not _has_numbers(line) and header.columns_among(_HEADINGS_BESIDE_OTHERS)
+        is_widest = all(len(other.columns) <= len(line.columns) for other in lines)
+        return is_sheet and is_widest and not _has_numbers(line) and header.columns_among(_HEADINGS_BESIDE_OTHERS)
 
     rows = WordRows.of(path, lines, is_header, lambda line: not is_scored or _has_numbers(line))
     named = rows.columns_among(_HEADINGS_BESIDE_OTHERS)[:1] if is_sheet else []

@@ -49,6 +49,8 @@ def data_files(source: PathLike) -> list[tuple[str, bytes]]:
     name = str(source)
     contents, room = [], MAX_BYTES
     for stream in files_in(located(name), name):
+        if stream.name.endswith(("xl/workbook.xml", "META-INF/manifest.xml")):
+            raise InputError(f"{name} is a workbook. Save its sheet as CSV.")
         pieces = []
         for piece in stream.chunks():
             pieces.append(piece)

@@ -71,15 +71,15 @@ def _chosen(
 
 
 def _series(names: Sequence[str], numbers: Mapping[int, type]) -> dict[str, list[int]]:
-    """Columns that differ only in a number at the end, by what comes before it."""
+    """Columns that differ only in a number at the end, by what comes before it.
+
+    One in their midst belongs to them whatever it holds, so that broken values are refused and not passed over.
+    """
     series: dict[str, list[int]] = {}
-    for at in numbers:
-        if found := _NUMBERED.fullmatch(names[at].strip()):
+    for at, name in enumerate(names):
+        if (found := _NUMBERED.fullmatch(name.strip())) and (at in numbers or found[1] in series):
             series.setdefault(found[1], []).append(at)
-
-    def whole(stem: str, run: list[int]) -> list[int]:
-        """With the columns inside it whose values are broken, so that those are refused and not passed over."""
-        inside = range(min(run), max(run) + 1)
-        return [at for at in inside if (found := _NUMBERED.fullmatch(names[at].strip())) and found[1] == stem]
-
-    return {stem: whole(stem, run) for stem, run in series.items() if len(run) > 1}
+    for run in series.values():
+        while run[-1] not in numbers:
+            run.pop()
+    return {stem: run for stem, run in series.items() if len(run) > 1}
