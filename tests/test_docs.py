@@ -63,7 +63,7 @@ def stand_ins(slanted, tmp_path_factory):
     pairs = [f"{word}\t{other}" for word, other in zip(words, english, strict=False)]
     bios = [
         f'{{"text": "{word}", "occupation": "{at % 2}", "gender": "{"fm"[at % 3 % 2]}"}}'
-        for at, word in enumerate(english[:60])
+        for at, word in enumerate(english[:13])
     ]
     texts = {
         "SimLex-999.txt": [f"{word} nurse {at}" for at, word in enumerate(english[:9])],
@@ -73,8 +73,8 @@ def stand_ins(slanted, tmp_path_factory):
         "jobs.txt": english[:20],
         "corpus.txt": [" ".join(english[:50])] * 9,
         "labelled.csv": ["text,label", *(f"{word},{at % 2}" for at, word in enumerate(english[:40]))],
-        "mkb.en": english[:60],
-        "mkb.hi": words[:60],
+        "mkb.en": english[:13],
+        "mkb.hi": words[:13],
         "bios.jsonl": bios,
         "crawl/page.txt": [
             BIO.format(f"{name} Mc{word}", pronoun, word) + "\n"
@@ -82,7 +82,7 @@ def stand_ins(slanted, tmp_path_factory):
             for word in english[:120]
         ],
     }
-    texts |= {name: [f"{word} NN B-NP\n" for word in english[:20]] for name in ("train.txt", "test.txt")}
+    texts |= {name: [f"{word} NN B-NP\n" for word in english[:10]] for name in ("train.txt", "test.txt")}
     texts |= {name: ["gender,occupation,predicted", "f,a,a", "m,a,b"] for name in ("before.csv", "after.csv")}
     for name, lines in texts.items():
         (folder / name).parent.mkdir(exist_ok=True)

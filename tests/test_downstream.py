@@ -27,13 +27,19 @@ def test_span_f1_equals_seqevals(sentences):
     assert span_f1(truths, predictions) == pytest.approx(f1_score(truths, predictions))
 
 
-def test_chunking_on_conll_2000_is_scored_as_seqeval_scores_it(shared, news, monkeypatch):
-    scored = []
-    monkeypatch.setattr(_downstream, "span_f1", lambda *tags: scored.append(tags) or span_f1(*tags))
+@pytest.fixture
+def scored(monkeypatch):
+    """The true and the predicted tags of each scoring of spans."""
+    calls = []
+    monkeypatch.setattr(_downstream, "span_f1", lambda *tags: calls.append(tags) or span_f1(*tags))
+    return calls
+
+
+def test_chunking_on_conll_2000_is_scored_as_seqeval_scores_it(shared, news, scored):
     data = {part: shared / f"data/en/tagging/conll2000_{part}.txt.gz" for part in ("train", "test")}
-    result = unslant.evaluate(news, task="chunk", runs=1, epochs=2, **data).results[0]
+    result = unslant.evaluate(news, task="chunk", runs=1, epochs=1, **data).results[0]
     truths, predictions = (list(map(list, side)) for side in scored[-1])
-    assert [len(side) for side, _ in scored] == [893, 893, 2_012]  # The test set is scored once, after training.
+    assert [len(side) for side, _ in scored] == [893, 2_012]
     assert result.score == pytest.approx(f1_score(truths, predictions))
     assert result.score >= 0.87
     assert 0.2 < result.missing_share < 0.31
@@ -77,6 +83,12 @@ def test_a_model_learns_from_the_vectors_and_not_from_shuffled_ones(file, kinds,
     assert max(bad.runs) < 0.6
     assert (bad.verdict, bad.p_value) == ("worse", pytest.approx(2 / 70))
     assert bad.deviation == pytest.approx(np.std(bad.runs, ddof=1))
+
+
+def test_each_epoch_is_judged_on_held_out_data_and_the_test_data_is_scored_once(file, kinds, scored):
+    train, test = (file("".join(planted("ner", first)), f"part{first}") for first in (0, 50))
+    unslant.evaluate(kinds, task="ner", train=train, test=test, runs=1, epochs=2)
+    assert [len(truths) for truths, _ in scored] == [12, 12, 120]
 
 
 def test_runs_are_seeded_and_too_few_are_said_to_be(cli, file, kinds, tmp_path):
@@ -182,7 +194,7 @@ def test_bios_trains_and_reports_each_occupations_gap(cli, file, kinds, tmp_path
 
 def test_one_class_is_refused_and_not_scored_as_perfect(file, kinds):
     path = file("text,lang\n" + "".join(f"{word},en\n" for word in kinds.words))
-    with pytest.raises(unslant.InputError, match="has the label 'en'. Check --label-column"):
+    with pytest.raises(unslant.InputError, match=r"has the label 'en'\. Check --label-column"):
         unslant.evaluate(kinds, task="classify", train=path)
 
 

@@ -57,7 +57,7 @@ def conllu(words, tags):
         "numbered sentences",
         "title and quotes",
         "semicolons",
-    ],  # fmt: skip
+    ],
 )
 def test_tagged_sentences(file, content):
     assert [(one.tokens, one.labels) for one in read_tagged(file(content), "pos", Columns())] == SENTENCES
@@ -179,7 +179,7 @@ def test_a_workbook_is_named_as_one(tmp_path):
     with zipfile.ZipFile(path := tmp_path / "data.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("xl/workbook.xml", "<workbook/>")
     for task in ("similarity", "sentence-similarity"):
-        with pytest.raises(unslant.InputError, match="is a workbook.*as CSV"):
+        with pytest.raises(unslant.InputError, match=r"is a workbook.*as CSV"):
             unslant.evaluate(task=task, test=path)
 
 

@@ -17,10 +17,50 @@ HEADINGS = (
     ("source", "src", "source_word", "word", "term", "word1"),
     ("target", "tgt", "trg", "target_word", "translation", "word2"),
 )
-LANGUAGES = (
-    "english en hindi hi bengali bn telugu te tamil ta marathi mr urdu ur arabic ar chinese zh dutch nl french fr "
-    "german de italian it japanese ja korean ko polish pl portuguese pt russian ru spanish es swedish sv turkish tr"
-).split()
+LANGUAGES = [
+    "english",
+    "en",
+    "hindi",
+    "hi",
+    "bengali",
+    "bn",
+    "telugu",
+    "te",
+    "tamil",
+    "ta",
+    "marathi",
+    "mr",
+    "urdu",
+    "ur",
+    "arabic",
+    "ar",
+    "chinese",
+    "zh",
+    "dutch",
+    "nl",
+    "french",
+    "fr",
+    "german",
+    "de",
+    "italian",
+    "it",
+    "japanese",
+    "ja",
+    "korean",
+    "ko",
+    "polish",
+    "pl",
+    "portuguese",
+    "pt",
+    "russian",
+    "ru",
+    "spanish",
+    "es",
+    "swedish",
+    "sv",
+    "turkish",
+    "tr",
+]
 
 
 @dataclass(frozen=True)
@@ -87,9 +127,7 @@ def _pairs_in(path: Path) -> Iterator[Pair]:
     def is_pair(line: Line) -> bool:
         return len(line.cells) == 2 if line.separator == " " else len(line.cells) >= 2
 
-    rows = WordRows.of(
-        path, lines, named, lambda line: is_pair(line) and (line.separator != " " or not has_columns)
-    )
+    rows = WordRows.of(path, lines, named, lambda line: is_pair(line) and (line.separator != " " or not has_columns))
     if not rows.lines:
         raise InputError(f"{path} has no pairs. Write a word and its translation on each line.")
     columns = named(rows) or (rows.word_columns(HEADINGS) if has_columns else [])

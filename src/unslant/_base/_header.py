@@ -100,7 +100,10 @@ class WordRows(Header):
         if named := self.one_of_each(headings):
             return named
         words = self.holding(numbers=False)
-        others = set(range(min(len(self.columns), MAX_COLUMNS))) - {*words[: len(headings)], *self.holding(numbers=True)}
+        others = set(range(min(len(self.columns), MAX_COLUMNS))) - {
+            *words[: len(headings)],
+            *self.holding(numbers=True),
+        }
         if len(words) < len(headings) or not any(line.cell(at) for at in others for line in self.lines):
             return words
         variety = {at: len({line.cell(at) for line in self.lines}) for at in words}

@@ -6,16 +6,6 @@ from ._sentence_pairs import SentencePair, read_sentence_pairs
 from ._texts import Texts, TextSource, read_texts
 
 __all__ = [
-    "Judgements",
-    "Records",
-    "SentencePair",
-    "TextSource",
-    "Texts",
-    "data_files",
-    "header_separator",
-    "is_json",
-    "read_judgements",
-    "read_records",
-    "read_sentence_pairs",
-    "read_texts",
+    "Judgements", "Records", "SentencePair", "TextSource", "Texts", "data_files", "header_separator", "is_json",
+    "read_judgements", "read_records", "read_sentence_pairs", "read_texts",
 ]  # fmt: skip
