@@ -78,6 +78,10 @@ def test_guessed_columns_are_printed_and_can_be_named(file):
     with pytest.warns(unslant.InputWarning, match="scores are taken from the column '4', and not from '5'"):
         assert score(text_column="2,3") == pytest.approx(0.5)
     assert score(text_column="2,3", label_column="5") == pytest.approx(-1)
+    path = file("w1,w2,score (sd),score (mean)\nb,a,1,9.5\nc,a,2,3\nd,a,3,4.5\n")
+    with pytest.warns(unslant.InputWarning, match=r"'score \(sd\)', and not from 'score \(mean\)'"):
+        score()
+    assert score(label_column="Score (mean)") == pytest.approx(0.5)
     path = file("n a b 9\nn b c 5\nn c d 3\n")
     with pytest.warns(unslant.InputWarning, match="words are taken from the columns '2', '3'"):
         assert score() == pytest.approx(1)

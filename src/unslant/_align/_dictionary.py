@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from .._base import Header, InputError, Line, PathLike, WordRows, as_path, counted, read_lines
+from .._base import Header, InputError, Line, PathLike, WordRows, as_path, counted, has_separators, read_lines
 from .._core import Embedding, caseless, vocabulary_of
 from .._core.results import Coverage
 
@@ -17,50 +17,11 @@ HEADINGS = (
     ("source", "src", "source_word", "word", "term", "word1"),
     ("target", "tgt", "trg", "target_word", "translation", "word2"),
 )
-LANGUAGES = [
-    "english",
-    "en",
-    "hindi",
-    "hi",
-    "bengali",
-    "bn",
-    "telugu",
-    "te",
-    "tamil",
-    "ta",
-    "marathi",
-    "mr",
-    "urdu",
-    "ur",
-    "arabic",
-    "ar",
-    "chinese",
-    "zh",
-    "dutch",
-    "nl",
-    "french",
-    "fr",
-    "german",
-    "de",
-    "italian",
-    "it",
-    "japanese",
-    "ja",
-    "korean",
-    "ko",
-    "polish",
-    "pl",
-    "portuguese",
-    "pt",
-    "russian",
-    "ru",
-    "spanish",
-    "es",
-    "swedish",
-    "sv",
-    "turkish",
-    "tr",
-]
+LANGUAGES = (
+    "english", "en", "hindi", "hi", "bengali", "bn", "telugu", "te", "tamil", "ta", "marathi", "mr", "urdu", "ur",
+    "arabic", "ar", "chinese", "zh", "dutch", "nl", "french", "fr", "german", "de", "italian", "it", "japanese", "ja",
+    "korean", "ko", "polish", "pl", "portuguese", "pt", "russian", "ru", "spanish", "es", "turkish", "tr",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -118,7 +79,7 @@ class Dictionary:
 def _pairs_in(path: Path) -> Iterator[Pair]:
     """Spaces may also stand inside a phrase, so they part only a line of two words."""
     lines = list(read_lines(path))
-    has_columns = 2 * sum(line.separator != " " for line in lines) > len(lines)
+    has_columns = has_separators(lines)
 
     def named(header: Header, *_: Line) -> list[int]:
         languages = sorted(header.columns_among(LANGUAGES)) if has_columns else []

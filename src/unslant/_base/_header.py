@@ -22,11 +22,16 @@ class Header:
     columns: list[str]
 
     def columns_among(self, names: Iterable[str]) -> list[int]:
-        """In the order of `names`. "Word 1", "word_1" and "Word1 (English)" are one name, but the nearest wins."""
+        """In the order of `names`. "Word 1", "word_1" and "Word1 (English)" are one name, if only one column has it."""
         keys = list(map(key_of, self.columns))
-        keys += [_DECORATION.sub("", key[:100]) for key in keys]
-        spellings = ([key for key in (name, _DECORATION.sub("", name)) if key in keys] for name in map(key_of, names))
-        return list(dict.fromkeys(keys.index(found[0]) % len(self.columns) for found in spellings if found))
+        bare = [_DECORATION.sub("", key[:100]) for key in keys]
+        found = []
+        for name in map(key_of, names):
+            if name in keys:
+                found.append(keys.index(name))
+            elif bare.count(name := _DECORATION.sub("", name)) == 1:
+                found.append(bare.index(name))
+        return list(dict.fromkeys(found))
 
     def one_of_each(self, groups: Sequence[Iterable[str]]) -> list[int]:
         """A column for each group of names, or none at all."""

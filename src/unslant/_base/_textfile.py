@@ -101,6 +101,11 @@ def read_lines(
             yield Line(number, columns, used)
 
 
+def has_separators(lines: Sequence[Line]) -> bool:
+    """Whether most are parted by more than spaces. Then one at the top that is not is a title."""
+    return 2 * sum(line.separator != " " for line in lines) > len(lines)
+
+
 def _with_its_rest(line: str, following: deque[tuple[int, str]], separator: str) -> str:
     """A quoted cell, such as a note, may have line breaks. The lines that end it are taken from `following`."""
     if re.search(rf'(^|{separator}) *"[^{separator}]', line):

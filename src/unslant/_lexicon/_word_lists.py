@@ -15,6 +15,7 @@ from .._base import (
     TomlValue,
     WordRows,
     as_number,
+    has_separators,
     quoted,
     read_json,
     read_lines,
@@ -137,9 +138,10 @@ def _without_total(rows: WordRows) -> list[Line]:
 def tuples_in(path: Path, encoding: str, groups: tuple[str, ...]) -> list[list[str]]:
     """One tuple a line. A header that names the groups says which columns have them."""
     lines, headings = list(read_lines(path, encoding=encoding)), [[group] for group in groups]
+    has_columns = has_separators(lines)
 
     def is_tuple(line: Line) -> bool:
-        return len(line.cells) == len(groups) and (line.separator != " " or lines[-1].separator == " ")
+        return len(line.cells) == len(groups) and (line.separator != " " or not has_columns)
 
     def is_header(header: Header, line: Line) -> object:
         # "male female" is also a pair like any other. It is a header if it is in a spreadsheet, or below a title.

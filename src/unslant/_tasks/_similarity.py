@@ -57,12 +57,13 @@ def _scores(rows: WordRows, last_word: int) -> int:
     """The column so named, or else the first of numbers after the words. One before them may number the rows."""
     numbers, named = rows.holding(numbers=True), rows.columns_among(SCORES)
     candidates = [at for at in named if at in numbers] or [at for at in numbers if at > last_word] or numbers[::-1]
-    if len(candidates) > 1 and candidates[0] not in named[:1]:
+    chosen, *others = dict.fromkeys([*candidates, *named])
+    if others and chosen not in named[:1]:
         warn(
-            f"{rows.name}: the scores are taken from the column {rows.shown(candidates[:1])}, and not from "
-            f"{rows.shown(candidates[1:])}. If that is wrong, head the right one score, or give --label-column."
+            f"{rows.name}: the scores are taken from the column {rows.shown([chosen])}, and not from "
+            f"{rows.shown(others)}. If that is wrong, head the right one score, or give --label-column."
         )
-    return candidates[0]
+    return chosen
 
 
 def score(embedding: Embedding, pairs: list[Pair], lang: str, path: Path) -> TaskScore:
