@@ -21,7 +21,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 import unslant
 from unslant import debias
-from unslant._core import LowRank, unit
+from unslant._core import LowRank
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 TEXTS = ["the nurse and he", "pilot"]
@@ -102,7 +102,7 @@ def test_an_encoder_gets_the_transform_as_its_last_layer(cli, here):
     before, after = (result[side]["biases"]["gender"]["inbias"]["value"] for side in ("before", "after"))
     assert (after < 0.8 * before, result["before"]["missing"], result["before"]["loose"]) == (True, [], [])
     old, fair = SentenceTransformer(MINILM).encode(TEXTS), SentenceTransformer("fair")
-    np.testing.assert_allclose(fair.encode(TEXTS), unit(unslant.Transform.load("t")(old)), atol=1e-5)
+    np.testing.assert_allclose(fair.encode(TEXTS), unslant.Transform.load("t")(old), atol=1e-5)
     assert all(
         module["type"].startswith("sentence_transformers.")
         for module in json.loads(Path("fair/modules.json").read_text())
@@ -110,8 +110,7 @@ def test_an_encoder_gets_the_transform_as_its_last_layer(cli, here):
     phrases = unslant.encode("fair", words=TEXTS)
     np.testing.assert_allclose(phrases[TEXTS], fair.encode(TEXTS), atol=1e-5)
     shifted = unslant.Transform(384, [LowRank.of(old, old[::-1], np.ones(384))])(phrases)
-    with pytest.warns(unslant.InputWarning, match="changes lengths"):
-        unslant.save(shifted, "twice")
+    unslant.save(shifted, "twice")
     np.testing.assert_allclose(SentenceTransformer("twice").encode(TEXTS), shifted[TEXTS], atol=1e-5)
     with pytest.raises(unslant.InputError, match="only an affine transform"):
         unslant.save(debias.gaussian(phrases, sigma=1)(phrases), "noisy")

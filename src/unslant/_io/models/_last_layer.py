@@ -39,7 +39,8 @@ class LastLayer:
         config = {"in_features": width, "out_features": width, "bias": True, "activation_function": "torch.nn.Identity"}
         place = at = len(modules)
         if modules[-1]["type"].endswith("Normalize"):
-            if not shift.any():  # The map is linear, so the order changes only lengths.
+            # even is linear, so the order changes only lengths. Other outputs must equal their transform's exactly.
+            if {fit.method for fit in transform.fits} == {"even"}:
                 place -= 1
             else:
                 warn("The new last layer changes lengths. For dot products, encode with normalize_embeddings=True.")
