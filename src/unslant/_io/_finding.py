@@ -41,7 +41,7 @@ def companions(path: Path) -> list[Path]:
             arrays = (file for file in sorted(path.parent.iterdir()) if file.suffix in (".npy", ".npz"))
             return [file for file in arrays if file.name.startswith(f"{path.name}.")]
         if format is npz.FORMAT or is_wordless(head):
-            return [file for tier in word_files(path) for file in tier if not _holds_vectors(_head(file, SAMPLE))]
+            return [file for tier in word_files(path) for file in tier]
         if format is None and (counts := path.with_name(glove_binary.VOCABULARY)).is_file():
             return [counts]
     return []

@@ -11,8 +11,8 @@ from ._finding import InPartsError, shards_in, table_in, table_member
 from ._registry import format_of
 from .models import spacy, token_table
 from .sources import MAX_NESTING, Unpacked, opened
-from .stored import StoredVectors, is_json_lines, vectors_at
-from .tables import Contents, OpenFile, ReadOptions, glove_binary, impostor, parquet, safetensors
+from .stored import JsonVectors, StoredVectors, is_json_lines, vectors_at
+from .tables import JSON_TABLE, Contents, OpenFile, ReadOptions, glove_binary, impostor, parquet, safetensors
 
 
 @contextmanager
@@ -78,9 +78,12 @@ def _file(path: Path, name: str, options: ReadOptions, stack: ExitStack) -> Cont
     if stream.path and safetensors.is_foreign(head) and token_table.has_tokenizer(path.parent):
         return stack.enter_context(token_table.read(path, name, None, []))
     file = OpenFile(stream, path, stream.name == name and path.is_file(), options, stack)
-    if options.as_records or is_json_lines(head):
+    is_json = JSON_TABLE.match(head) and not is_json_lines(head) and options.written_as != "records"
+    if options.as_records or is_json or is_json_lines(head):
         plain = file.on_disk()
         stream.require_whole("at its end")
+        if is_json:
+            return _as_words(JsonVectors(stream.name, partial(opened, plain, stream.name), options.vector_column))
         return _as_words(vectors_at(plain, stream.name, options.vector_column))
     if (format := format_of(head)) and format.read:
         return format.read(file)
@@ -89,6 +92,6 @@ def _file(path: Path, name: str, options: ReadOptions, stack: ExitStack) -> Cont
     if stream.path and (contents := glove_binary.read(path, name)):
         return contents
     raise InputError(
-        f"{stream.name} is in no format that unslant reads: word2vec, GloVe, fastText, gensim, NumPy, CSV, Parquet, "
-        f"safetensors or a model's folder. GloVe's binary needs its {glove_binary.VOCABULARY} beside it."
+        f"{stream.name} is in no format that unslant reads: word2vec, GloVe, fastText, gensim, NumPy, CSV, JSON, "
+        f"Parquet, safetensors or a model's folder. GloVe's binary needs its {glove_binary.VOCABULARY} beside it."
     )

@@ -65,6 +65,8 @@ class JsonLinesVectors(TextVectors):
         vector = values[0] if self._is_list else values
         if vector is None or isinstance(vector, str):
             return text_lists.parsed(vector or "", self._place(record))
+        if self._is_list and _is_quoted(vector):
+            return text_lists.numbers(vector, self._place(record))
         if isinstance(vector, list) and {float, int, type(None)}.issuperset(map(type, vector)):
             with suppress(OverflowError):
                 return np.array(vector, np.float64)
@@ -77,7 +79,8 @@ class JsonLinesVectors(TextVectors):
         elif isinstance((field := fields[0]).value, str):
             texts = [json.dumps(text_lists.in_style_of(field.value, values))]
         else:
-            texts = [f"[{values.replace(' ', ', ' if ', ' in record.text[field.start : field.end] else ',')}]"]
+            items = [f'"{item}"' for item in values.split()] if _is_quoted(field.value) else values.split()
+            texts = [f"[{(', ' if ', ' in record.text[field.start : field.end] else ',').join(items)}]"]
         pieces, done = [], 0
         for field, text in sorted(zip(fields, texts, strict=True), key=lambda pair: pair[0].start):
             pieces += [record.text[done : field.start], text]
@@ -107,4 +110,10 @@ def _number_of(values: Iterable[Any]) -> type | None:
 
 def _element_of(values: list[Any]) -> type | None:
     kinds = {_number_of(value) for value in values if isinstance(value, list)}
-    return float if float in kinds else int if int in kinds else text_lists.element_of(values)
+    texts = [f"[{' '.join(value)}]" if _is_quoted(value) else value for value in values]
+    return float if float in kinds else int if int in kinds else text_lists.element_of(texts)
+
+
+def _is_quoted(value: Any) -> bool:
+    """Whether it is a list of strings, as it is from a program that split a line of text."""
+    return isinstance(value, list) and bool(value) and all(isinstance(item, str) for item in value)

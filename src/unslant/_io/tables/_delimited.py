@@ -5,20 +5,28 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
 
 import numpy as np
 
-from ..._base import SEPARATORS, InputError, counted, quoted, split_rows, warn
+from ..._base import SEPARATORS, InputError, counted, quoted, some, split_rows, warn
 from ..._core import BLOCK_VALUES, Rows
 from ..sources import SAMPLE, Stream
-from ._format import MAX_LINE_BYTES, Block, Contents, OpenFile, require_dim
+from ._cells import is_number, require_uncut
+from ._format import MAX_LINE_BYTES, Block, Contents, OpenFile, of_matrix, require_dim
 from ._layout import HEADER, LAYOUT_LINES, is_text, text_layout
-from ._sheet import ENOUGH_ROWS, Sheet, is_number, sheet_of
+from ._sheet import ENOUGH_ROWS, Sheet, sheet_of
 from ._word_files import words_for
+
+MAX_EMPTY_LINES = 2_000_000  # More than there are other lines. Excel may save a million.
 
 _QUOTED = re.compile(r'^"[^"\t\n]*+""[^\t\n]*+\t|\A(?:"[^"\n]++"[ \t].*+\n){2}', re.MULTILINE)  # By pandas, or by R.
 _VALUE_AFTER = re.compile(r"[,;|] ?[+-]?\d*+\.\d")
+_FIRST_ITEM = re.compile(r"\[ *+[+-]?\.?\d")
+_NEXT_ITEM = re.compile(r" ++[+-]?\.?\d")
+_BARE_LIST = re.compile(r"(?<=[,;| ])\[[-+.,\deE\s]++\]")
+_BLANK = f" \r\n{SEPARATORS}"
 
 
 def sheet_in(head: bytes, name: str) -> Sheet | None:
@@ -27,6 +35,7 @@ def sheet_in(head: bytes, name: str) -> Sheet | None:
         return None
     text = head.decode("utf-8-sig", "surrogateescape")
     lines = io.StringIO(text, newline="").readlines()[: -1 if len(head) == SAMPLE else None]
+    lines = [line for line in lines if line.strip(_BLANK)]
     layout = text_layout(head)
     looks_plain = layout is not None and layout.agreement == 1 and not layout.wordless
     for separator in f"{SEPARATORS} ":
@@ -55,18 +64,45 @@ def is_wordless(head: bytes) -> bool:
 
 
 def _is_more_than_plain(sheet: Sheet, rows: list[list[str]], looks_plain: bool) -> bool:
+    body = rows[sheet.skipped :]
+    is_even = sheet.word is not None and len({row[sheet.word] for row in body if len(row) == sheet.width}) == len(body)
+    has_others = bool(sheet.other_columns) and (is_even or sheet.separator == "\t")  # And not words such as `route 66`.
     if not looks_plain:
-        return sheet.has_header or sheet.word != 0 or "," in rows[-1][-1]
+        return sheet.has_header or has_others or sheet.word != 0 or not {",", "["}.isdisjoint(rows[-1][-1])
     if sheet.word is None:  # Only numbers, of which the first is sometimes whole.
         return len(rows) >= ENOUGH_ROWS and all(is_number(row[0]) for row in rows)
-    return sheet.dim > 1 and (sheet.has_header or (sheet.word > 0 and sheet.separator == "\t"))
+    return sheet.dim > 1 and (sheet.has_header or (has_others and len(body) > 1))
 
 
 def _rows(lines: Iterable[str], separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with its line."""
+    lines = _with_whole_lists(lines, quoting=separator != "\t")
     tabbed = enumerate(map(_tabbed, lines), start=1)
     rows = tabbed if separator == "\t" else split_rows(lines, separator, name, padded=separator == " ")
     return ((number, cells) for number, cells in rows if any(map(str.strip, cells)))
+
+
+def _with_whole_lists(lines: Iterable[str], *, quoting: bool) -> Iterator[str]:
+    """A printed list has no quotes, and NumPy wraps it. Empty lines take the place of those that are joined."""
+    parts: list[str] = []
+    size = 0
+    for line in chain(lines, [""]):
+        if (
+            parts
+            and size < MAX_LINE_BYTES
+            and "]" not in parts[-1][parts[-1].rfind("[") + 1 :]
+            and _NEXT_ITEM.match(line)
+        ):
+            parts.append(line)
+            size += len(line)
+            continue
+        if parts:
+            joined = "".join(parts)
+            yield _BARE_LIST.sub(r'"\g<0>"', joined) if quoting and '"' not in joined else joined
+            yield from [""] * (len(parts) - 1)
+        parts, size = [line] if _FIRST_ITEM.match(line, max(0, line.rfind("["))) else [], 0
+        if line and not parts:
+            yield line
 
 
 def _tabbed(line: str) -> list[str]:
@@ -79,10 +115,14 @@ def _tabbed(line: str) -> list[str]:
 
 def lines_of(stream: Stream) -> Iterator[str]:
     decoder, carried, count = codecs.getincrementaldecoder("utf-8-sig")("surrogateescape"), "", 0
+    empty = 0
     for data in stream.chunks():
         *lines, carried = io.StringIO(carried + decoder.decode(data), newline="").readlines() or [""]
-        yield from lines
         count += len(lines)
+        empty += sum(not line.strip(_BLANK) for line in lines)
+        if empty > MAX_EMPTY_LINES + count - empty:
+            raise InputError(f"{stream.name} has over {MAX_EMPTY_LINES:,} empty lines by line {count:,}. Remove them.")
+        yield from lines
         if len(carried) > MAX_LINE_BYTES:
             raise InputError(
                 f"{stream.name}, line {count + 1}: it is longer than {MAX_LINE_BYTES >> 20} MiB. Check its line ends."
@@ -92,21 +132,31 @@ def lines_of(stream: Stream) -> Iterator[str]:
 
 
 def read_sheet(file: OpenFile, sheet: Sheet) -> Contents:
-    name = file.stream.name
+    name, format = file.stream.name, "TSV" if sheet.separator == "\t" else "CSV"
     if sheet.doubt:
         warn(f"{name}: {sheet.doubt}.")
     if sheet.word is not None and not (sheet.has_ids and file.options.words):
-        format = "TSV" if sheet.separator == "\t" else "CSV"
         return Contents(format, name, sheet.dim, _blocks(file.stream, sheet), other_columns=sheet.other_columns)
     path = file.on_disk()  # It is read twice, because the number of rows tells which file has the words.
     file.stream.require_whole("at its end")
 
-    def values() -> Iterator[Rows]:
+    def values(sheet: Sheet) -> Iterator[Rows]:
         with path.open("rb") as plain:
             yield from (block.rows for block in _blocks(Stream(plain.read, name), sheet))
 
-    words = iter(words_for(file, sum(map(len, values()))))
-    blocks = (Block(list(islice(words, len(rows))), rows) for rows in values())
+    count = sum(map(len, values(sheet)))
+    try:
+        listed = words_for(file, count)
+    except InputError:
+        if file.options.words or not sheet.column_words:
+            raise
+        warn(
+            f"{name}: its columns are taken for words, as in {some(sheet.column_words, 3)}, and its rows for "
+            "dimensions. If each row is a vector, name their words with --words FILE."
+        )
+        return of_matrix(format, name, list(sheet.column_words), np.concatenate(list(values(sheet))).T)
+    words, kept = iter(listed), values(replace(sheet, skipped=sheet.skipped + count - len(listed)))
+    blocks = (Block(list(islice(words, len(rows))), rows) for rows in kept)
     return Contents("Embedding Projector", name, sheet.dim, blocks, words_apart=True)
 
 
@@ -131,6 +181,8 @@ def _vector(cells: list[str], sheet: Sheet, place: str) -> Rows:
             f"{place}: it has {counted(len(cells), 'column')}, where the others have {sheet.width:,}. "
             "Mend or remove the line; a word that holds the separator needs quotes."
         )
+    if sheet.is_list:
+        require_uncut(cells[sheet.values[0]], place)
     if len(numbers := sheet.numbers(cells)) != sheet.dim:
         raise InputError(f"{place}: it has {counted(len(numbers), 'value')}, not {sheet.dim:,}. Mend or remove it.")
     with suppress(ValueError), np.errstate(over="ignore"):

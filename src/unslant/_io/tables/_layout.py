@@ -7,15 +7,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..._base import NUMBER
+from ..._base import MAX_TITLE_LINES, NUMBER
 
 VALUE = re.compile(rf"{NUMBER.replace(',', '')}|[+-]?(?:nan|inf(?:inity)?)".encode(), re.IGNORECASE)  # No comma.
 PICKLE = re.compile(rb"\x80[\2-\5]")
 HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r*\n|\r|\Z)")
+# The start of a list of records or of pairs, or of an object whose first value is a list of numbers.
+JSON_TABLE = re.compile(rb'(?:\xef\xbb\xbf)?\s*+(?:\[\s*+[{[]\s*+"|\{\s*+"(?:[^"\\]|\\.)*+"\s*+:\s*+\[\s*+"?[-\d])')
 LAYOUT_LINES = 50
 
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _PADDING = re.compile(rb"[ \t]+")
+_FLORET = re.compile(rb"(\d+ ){6}< >\s")  # Its header: six settings, and the marks around a word.
+_LINE = re.compile(rb"\s*+([^\r\n]++)(?:\r*\n|\r)")
+_TAB_THEN_SPACES = re.compile(rb"[^\t]++\t[-+.\d]\S*+(?: \S++)++")  # As Wikipedia2Vec writes a row.
 
 # What else gets saved under the name of a table, and the way out.
 _IMPOSTORS = {
@@ -24,9 +29,13 @@ _IMPOSTORS = {
     ),
     rb"version https://git-lfs": "a Git LFS pointer, not the vectors themselves. Fetch them with `git lfs pull`.",
     rb"\xff\xfe|\xfe\xff": "UTF-16 text. Save it as UTF-8.",
+    _FLORET.pattern: "floret's table of hashed pieces, which has no words. Use its .vec.",
     rb"%PDF-": "a PDF, not word vectors. Check the name.",
     rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "packed with zstd, 7-Zip or RAR. Unpack it first.",
-    rb'\s*[\[{]\s*["{\[]': "JSON, not word vectors. For a Hugging Face model, give its folder.",
+    rb'\s*[\[{]\s*["{\[]': (
+        "JSON, but neither a list of records nor an object from each word to its vector. Save it as one of those, "
+        "or for a Hugging Face model give its folder."
+    ),
 }
 
 
@@ -36,7 +45,7 @@ def impostor(head: bytes) -> str | None:
 
 def is_text(head: bytes) -> bool:
     """Text that is not a table counts too, since the text reader names the line at fault."""
-    if (layout := text_layout(head)) and layout.agreement > 0.5:
+    if (layout := text_layout(head)) and layout.agreement > 0.5 and not _FLORET.match(head):
         return True
     if header := HEADER.match(head):
         sample = head[header.end() :][:4096]
@@ -57,6 +66,7 @@ class TextLayout:
     line_end: bytes
     wordless: bool
     surplus: bool  # Whether every line has more numbers than the header says.
+    word_end: bytes = b" "
 
 
 def _without_padding(lines: bytes) -> bytes:
@@ -73,6 +83,10 @@ def text_layout(head: bytes) -> TextLayout | None:
     line_end = b"\r" if b"\n" not in head and b"\r" in head else b"\n"
     *lines, rest = head[header.end() if header else 0 :].removeprefix(BOM).split(line_end, LAYOUT_LINES)
     lines = [line for line in (line.rstrip(b" \r") for line in lines or [rest]) if line.strip()]
+    if lines and all(map(_TAB_THEN_SPACES.fullmatch, lines)):
+        sizes = Counter(len(line.partition(b"\t")[2].split()) for line in lines)
+        dim = int(header[2]) if header else sizes.most_common(1)[0][0]
+        return TextLayout(dim, 1, bytes, line_end, wordless=False, surplus=False, word_end=b"\t")
     layouts = []
     for tidy in _TIDIERS:
         rows = [tidy(line).rstrip(b" ").split(b" ") for line in lines]
@@ -92,6 +106,23 @@ def text_layout(head: bytes) -> TextLayout | None:
             padded = all(len(row) > dim + 1 and not all(row[:-dim]) for row in agreeing)
             layouts.append(((layout.agreement > 0.5, dim, not padded), layout))
     return max(layouts, key=lambda ranked: ranked[0])[1] if layouts else None
+
+
+def title_of(head: bytes) -> bytes:
+    """The lines above the header or the first row, if they have no values and those below them do."""
+    end = 0
+    for _ in range(MAX_TITLE_LINES):
+        if HEADER.match(head, end) or not (line := _LINE.match(head, end)) or _has_values(line[1]):
+            break
+        end = line.end()
+    layout = text_layout(head[end:]) if end else None
+    return head[:end] if layout and layout.dim > 1 and layout.agreement > 0.5 else b""
+
+
+def _has_values(line: bytes) -> bool:
+    """A title may end in a year or a version."""
+    fields = line.split()
+    return _trailing_numbers(fields) > 1 or (len(fields) == 2 and is_decimal(fields[1]))
 
 
 def is_decimal(field: bytes) -> bool:

@@ -117,9 +117,10 @@ def _word_end(data: Bytes, start: int, stop: int, dim: int) -> int:
 
 
 @byte_kernel
-def parse_lines(data: Bytes, at: int, stop: int, rows: Rows, row: int, words: Indices) -> tuple[int, int]:
+def parse_lines(data: Bytes, at: int, stop: int, rows: Rows, row: int, words: Indices, mark: int) -> tuple[int, int]:
     """Fill `rows` from `row` on, and `words` with the start and end of each word. Every line ends in LF.
 
+    `mark` follows a word: a space, or a tab, which no word then holds.
     Gives the position and the row where it stopped: at `stop`, or at the start of a line that it leaves to Python.
     """
     dim = rows.shape[1]
@@ -128,11 +129,11 @@ def parse_lines(data: Bytes, at: int, stop: int, rows: Rows, row: int, words: In
         first_try = word_end < 0
         if first_try:
             word_end = at
-            while data[word_end] != SP and data[word_end] != LF:
+            while data[word_end] != mark and data[word_end] != LF:
                 word_end += 1
 
         end, column, all_sure = word_end, 0, True
-        while column < dim and data[U(end)] == SP:
+        while column < dim and (data[U(end)] == SP or (column == 0 and data[U(end)] == mark)):
             value, after, sure = _usual_number(data, end + 1)
             if not sure:
                 value, after, sure = _number(data, end + 1)
@@ -145,7 +146,7 @@ def parse_lines(data: Bytes, at: int, stop: int, rows: Rows, row: int, words: In
         if column == dim and all_sure and data[end] == LF:
             words[row, 0], words[row, 1] = at, word_end
             at, row, word_end = end + 1, row + 1, -1
-        elif first_try:  # The word may hold spaces: count the fields from the end of the line.
+        elif first_try and mark == SP:  # The word may hold spaces: count the fields from the end of the line.
             end = word_end
             while data[end] != LF:
                 end += 1

@@ -17,7 +17,7 @@ _VALUES = {
     *("INT", "BININT", "BININT1", "BININT2", "LONG", "LONG1", "LONG4", "FLOAT", "BINFLOAT", "BYTEARRAY8"),
     *("UNICODE", "BINUNICODE", "SHORT_BINUNICODE", "BINUNICODE8", "BINBYTES", "SHORT_BINBYTES", "BINBYTES8"),
 }
-MAX_KEY = 100
+MAX_KEY = 1_000
 
 # What a damaged pickle, or one of another shape than its reader expects, can raise.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError)
@@ -33,7 +33,7 @@ class Made:
 
 
 def inert(file: Any) -> Any:
-    """Dictionaries keep only short keys of text. `file` is a memory map, which never allocates more than it has."""
+    """Dictionaries keep only short keys of text and row numbers. `file` is a memory map, which never allocates more than it has."""
     stack: list[Any] = []
     below: list[list[Any]] = []
     memo: dict[int, Any] = {}
@@ -42,15 +42,17 @@ def inert(file: Any) -> Any:
         value: Any = argument
         if name in _VALUES:
             stack.append(value)
-        elif name in ("MEMOIZE", "BINPUT", "LONG_BINPUT"):
+        elif name in ("MEMOIZE", "PUT", "BINPUT", "LONG_BINPUT"):
             memo[len(memo) if value is None else value] = stack[-1]
-        elif name in ("BINGET", "LONG_BINGET"):
+        elif name in ("GET", "BINGET", "LONG_BINGET"):
             stack.append(memo[value])
         elif name == "MARK":
             below.append(stack)
             stack = []
-        elif name in ("TUPLE", "FROZENSET", "APPENDS", "ADDITEMS", "SETITEMS", "POP_MARK"):
+        elif name in ("TUPLE", "FROZENSET", "LIST", "DICT", "APPENDS", "ADDITEMS", "SETITEMS", "POP_MARK"):
             items, stack = stack, below.pop()
+            if name in ("LIST", "DICT"):
+                stack.append(_EMPTY[f"EMPTY_{name}"]())
             if name in ("TUPLE", "FROZENSET"):
                 stack.append(tuple(items))
             elif name != "POP_MARK":
@@ -70,7 +72,7 @@ def _build(stack: list[Any], name: str, value: Any) -> None:
         stack.append(_EMPTY[name]())
     elif name in _TUPLES:
         stack.append(tuple(_popped(stack, _TUPLES[name])))
-    elif name in ("BINSTRING", "SHORT_BINSTRING"):  # Python 2's str.
+    elif name in ("STRING", "BINSTRING", "SHORT_BINSTRING"):  # Python 2's str.
         stack.append(value.encode("latin-1"))
     elif name in ("GLOBAL", "STACK_GLOBAL"):
         stack.append(Made((value or _popped(stack, 2)[1]).rpartition(" ")[2]))
@@ -95,9 +97,11 @@ def _fill(container: Any, items: list[Any]) -> None:
         container += items
     elif isinstance(container, dict):
         pairs = zip(items[::2], items[1::2], strict=True)
-        container |= {
-            as_word(key): value for key, value in pairs if isinstance(key, str | bytes) and len(key) < MAX_KEY
-        }
+        container |= {as_word(key): value for key, value in pairs if _is_short(key)}
+
+
+def _is_short(key: Any) -> bool:
+    return len(key) < MAX_KEY if isinstance(key, str | bytes) else type(key) is int and key.bit_length() < 64
 
 
 def as_word(value: Any) -> str:

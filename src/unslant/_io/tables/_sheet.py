@@ -2,22 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from ..._base import MAX_TITLE_LINES, NUMBER, InputError, quoted, some
+from ..._base import MAX_TITLE_LINES, InputError, as_number, quoted, some
+from ._cells import are_whole, has_fractions, is_list, is_number, is_value, list_items, mostly
 
 ENOUGH_ROWS = 8  # To take a column of whole numbers for counts.
 
-_NUMBER = re.compile(rf"\s*{NUMBER}\s*", re.IGNORECASE)
-_MISSING = re.compile(r"\s*[+-]?(?:nan|n/?a|inf|null)?\s*", re.IGNORECASE)
-_WRAPPING = re.compile(r"\b(?:np\.float\d+|array|tensor)\(|dtype=\w+|[][(){},]")
 _FRACTION = re.compile(r"\d\.\d\d")
+_DIMENSION = re.compile(r"(?:[dvxe]|dim[a-z]*)?[ _.]?(\d{1,9})", re.IGNORECASE)
 _GLUED = re.compile(r"[\s,;][+-]?\d*+\.\d++(?:e[+-]?\d++)?\Z")  # The end of a word and a value, parted otherwise.
 # The usual names, best first.
 WORD_NAMES = ("word", "words", "token", "tokens", "term", "vocab", "vocabulary", "key", "keys", "label", "text", "name")
 VECTOR_NAMES = ("vector", "vectors", "embedding", "embeddings", "emb", "vec")
-ROW_NUMBERS = ("id", "index", "__index_level_0__", "unnamed: 0", "rank", "count", "frequency", "freq")
+COUNT_NAMES = ("count", "counts", "frequency", "freq")
+ROW_NUMBERS = ("id", "index", "__index_level_0__", "unnamed: 0", "rank", *COUNT_NAMES)
 SURE_WORD_NAMES = WORD_NAMES[:7]  # The others may also name a class.
 
 
@@ -34,6 +34,7 @@ class Sheet:
     dim: int
     doubt: str | None  # What was decided without being sure, for a warning.
     other_columns: list[str]
+    column_words: Sequence[str] = ()  # The header, where each column may be a word's vector.
 
     def numbers(self, cells: list[str]) -> list[str]:
         return (
@@ -44,95 +45,109 @@ class Sheet:
 def sheet_of(rows: list[list[str]], separator: str, file: str) -> Sheet | None:
     """None if the rows are not those of a table with this separator."""
     start = next((at for at, row in enumerate(rows) if _has_values(row)), len(rows))
-    if start + 1 < len(rows) and _numbers_the_columns(rows[start], rows[start + 1]):
+    if start + 1 < len(rows) and _is_header(rows[start], rows[start + 1]):
         start += 1
     body = [row for row in rows[start:] if _has_values(row)]
     if start > MAX_TITLE_LINES + 1 or 2 * len(body) <= len(rows) - start:
         return None
-    if any(len(_FRACTION.findall(separator.join(row))) > 1 for row in rows[:start]):  # Values, parted otherwise.
+    # Values, parted otherwise.
+    if any(sum(len(_FRACTION.findall(cell)) for cell in row if not is_number(cell)) > 1 for row in rows[:start]):
         return None
     width = Counter(map(len, body)).most_common(1)[0][0]
     columns = list(zip(*(row for row in body if len(row) == width), strict=True))
     # R gives the column of words no name. What stands between a header and the values is a broken row, and no title.
     headers = [at for at in range(start) if len(rows[at]) in (width, width - 1) and sum(map(bool, rows[at])) > 1]
     start = headers[-1] + 1 if headers else start
-    names = [cell.strip().lower() for cell in rows[start - 1]] if headers else []
-    names = [""] * (width - len(names)) + names
+    header = [cell.strip() for cell in rows[start - 1]] if headers else []
+    header = [""] * (width - len(header)) + header
+    names = [name.lower() for name in header]
 
     filled = [at for at in range(width) if any(columns[at])]
-    lists = [at for at in filled if _mostly(is_list, columns[at])]
-    numbers = [at for at in filled if _mostly(_is_value, columns[at]) and names[at] not in WORD_NAMES[:2]]
+    if vectors := _word_columns(names, columns, filled):
+        words = [header[at] for at in vectors]
+        return Sheet(separator, start, True, width, None, False, vectors, False, len(vectors), None, [], words)
+    lists = [at for at in filled if mostly(is_list, columns[at])]
+    numbers = [at for at in filled if mostly(is_value, columns[at]) and names[at] not in WORD_NAMES[:2]]
     texts = {at: columns[at] for at in sorted(set(filled) - {*lists, *numbers})}
-    unsure = not headers and separator in "\t " and len(texts) > 1  # Its words may be phrases.
-    if unsure or not (lists or len(numbers) > 1) or any(_mostly(_GLUED.search, cells) for cells in texts.values()):
+    unsure = not headers and separator == " " and _may_be_phrases(texts.values())
+    if unsure or not (lists or len(numbers) > 1) or any(mostly(_GLUED.search, cells) for cells in texts.values()):
         return None
     word = word_column(names, texts, file)
-    if word is None and numbers and _whole(filter(is_number, columns[numbers[0]])):
+    if word is None and numbers and are_whole(filter(is_number, columns[numbers[0]])):
         word = numbers.pop(0)  # The words are ids, or the first of a sorted table.
     if lists and word is None:
         return None
 
-    counts = {at for at in numbers if _is_count(columns[at], before_the_word=at < (word or 0))}
+    counts = _counts({at: columns[at] for at in numbers}, word or 0, is_plain=not headers and separator in "\t ")
     values = [vector_column(names, lists, file)] if lists else coordinates(names, numbers, counts)
     dim = len(list_items(columns[values[0]][0])) if lists else len(values)
-    has_ids, doubt = word is not None and _whole(columns[word]), None
-    if start and not headers:
-        doubt = f"{quoted(separator.join(rows[start - 1]))} is taken for a title, and left out"
-    elif not headers and not lists and len(values) < len(numbers):
-        doubt = "its columns of whole numbers are taken for ids or counts, and left out"
-    elif has_ids and dim > ENOUGH_ROWS and _mostly(str.isalpha, names):
-        doubt = "its rows are numbered and its columns named. If the names are the words, save it transposed"
-    others = [names[at] or f"column {at + 1}" for at in sorted({*filled} - {word, *values})]
-    sheet = Sheet(separator, start, bool(headers), width, word, has_ids, values, bool(lists), dim, doubt, others)
+    others = sorted({*filled} - {word, *values})
+    guesses = [f"{quoted(separator.join(rows[start - 1]))} is taken for a title"] if start and not headers else []
+    # A header accounts for every column but one of whole numbers that is named like the values.
+    like_values = [] if lists else coordinates(names, numbers, set())
+    for at in [at for at in others if at in like_values or (not headers and not (lists and at in numbers))][:3]:
+        guesses.append(f"column {at + 1}, as in {quoted(columns[at][0])}, is taken for ids, counts or tags")
+    doubt = f"{'; '.join(guesses)}, and left out" if guesses else None
+    has_ids = word is not None and are_whole(columns[word])
+    named = [names[at] or f"column {at + 1}" for at in others]
+    sheet = Sheet(separator, start, bool(headers), width, word, has_ids, values, bool(lists), dim, doubt, named)
     return sheet if dim else None
 
 
-def is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
+def _may_be_phrases(texts: Iterable[Sequence[str]]) -> bool:
+    """Of columns that spaces part. Tags are in capitals, and repeat."""
+    return sum(len(set(cells)) == len(cells) or not all(map(str.isupper, cells)) for cells in texts) > 1
 
 
-def _is_value(cell: str) -> bool:
-    """A column of these is one of values, in which the missing ones are then refused."""
-    return is_number(cell) or _MISSING.fullmatch(cell) is not None
-
-
-def list_items(cell: str) -> list[str]:
-    return _WRAPPING.sub(" ", cell).split()
-
-
-def is_list(cell: str) -> bool:
-    parts = list_items(cell)[:3]
-    marked = cell.rstrip().endswith(("]", ")", "}")) or not _whole(parts)  # 1,000,000 is a word.
-    return len(parts) > 1 and marked and all(map(is_number, parts)) and not is_number(cell)
+def _word_columns(names: Sequence[str], columns: Sequence[Sequence[str]], filled: Sequence[int]) -> list[int]:
+    """The columns of a table that has one for each word, and a row for each dimension. None of any other table."""
+    found = [_DIMENSION.fullmatch(cell.strip()) for cell in columns[0]]
+    labels = [int(label[1]) for label in found if label]
+    is_numbered = labels in (list(range(len(found))), list(range(1, len(found) + 1)))
+    if is_numbered and names[0] and not names[0].startswith(("dim", "unnamed")):
+        return []
+    vectors = [at for at in filled if at or not is_numbered]
+    words = [names[at] for at in vectors]
+    is_series = 2 * len({re.sub(r"\d+", "0", word) for word in words}) <= len(words) or set(words) <= {*"xyzw"}
+    has_words = is_numbered or not are_whole(filter(is_number, columns[0]))  # Otherwise they are the rows' ids.
+    return vectors if has_words and not is_series and all(mostly(is_number, columns[at]) for at in vectors) else []
 
 
 def _has_values(row: list[str]) -> bool:
     numbers = list(filter(is_number, row))
-    missing = sum(bool(cell.strip()) and _is_value(cell) for cell in row)
-    return missing > 1 or not _whole(numbers) or any(map(is_list, row))
+    missing = sum(bool(cell.strip()) and is_value(cell) for cell in row)
+    return missing > 1 or not are_whole(numbers) or any(map(is_list, row))
 
 
-def _mostly(holds: Callable[[str], object], cells: Sequence[str]) -> bool:
-    return 2 * sum(bool(holds(cell)) for cell in cells) > len(cells)
+def _counts(numbers: Mapping[int, Sequence[str]], word: int, *, is_plain: bool) -> set[int]:
+    """The columns of whole numbers that stand before the word, or before or after fractions and unlike them.
+
+    A coordinate may be 0 in every first row, and in GloVe's plain layout it may be 0 or 1.
+    """
+    whole = {at for at, cells in numbers.items() if are_whole(cells)}
+    counts = {at for at in whole if at < word and len(set(numbers[at])) > 1}
+    fractional = [at for at, cells in numbers.items() if has_fractions(cells)]
+    if fractional and (outer := {at for at in whole if not fractional[0] < at < fractional[-1]}):
+        sizes = {at: max(abs(as_number(cell.strip()) or 0) for cell in cells) for at, cells in numbers.items()}
+        largest = max(1, *(sizes[at] for at in fractional))
+        varied = {at for at in outer if len(numbers[at]) >= ENOUGH_ROWS and len(set(numbers[at])) > 1 and not is_plain}
+        counts |= varied | {at for at in outer if sizes[at] > 10 * largest}
+    return counts
 
 
-def _whole(cells: Iterable[str]) -> bool:
-    return all(cell.strip().isdecimal() for cell in cells)
-
-
-def _is_count(cells: Sequence[str], *, before_the_word: bool) -> bool:
-    """A coordinate may be 0 in every first row."""
-    return _whole(cells) and len(set(cells)) > 1 and (len(cells) >= ENOUGH_ROWS or before_the_word)
-
-
-def _numbers_the_columns(row: list[str], following: list[str]) -> bool:
-    """Whether the row is a header like pandas' own, 0, 1, 2. An unusual name beside it needs more evidence."""
-    numbers = list(dict.fromkeys(cell.strip() for cell in row if is_number(cell)))
+def _is_header(row: list[str], following: list[str]) -> bool:
+    """Whether a row with numbers is one all the same: many names, or pandas' own 0, 1, 2."""
+    if len(row) > ENOUGH_ROWS and 4 * sum(map(is_value, row)) < len(row) and mostly(is_number, following):
+        return True
+    numbers = [cell.strip() for cell in row if is_number(cell)]
+    numbers = numbers[numbers[:2] == ["0", "0"] :]  # The column of words may have a number too.
     others = {cell.strip().lower() for cell in row if not is_number(cell)}
     from_zero, from_one = (numbers == list(map(str, range(start, start + len(numbers)))) for start in (0, 1))
     usual = others <= {"", *WORD_NAMES, *ROW_NUMBERS} or not others.isdisjoint(WORD_NAMES[:2])
-    fractions = any(is_number(cell) and not _whole([cell.lstrip("+-")]) for cell in following)
-    return fractions and (from_zero or from_one) and len(numbers) > (1 if usual else 2 if from_zero else 8)
+    # An unusual name beside the numbers needs more evidence, and so do whole numbers below them.
+    fractions = has_fractions(following)
+    least = 2 if usual and (others or fractions) else 3 if from_zero and fractions else 9
+    return (from_zero or from_one) and len(numbers) >= least
 
 
 def word_column(names: Sequence[str], texts: Mapping[int, Sequence[Hashable]], file: str) -> int | None:

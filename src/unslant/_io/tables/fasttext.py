@@ -23,6 +23,7 @@ from ._format import (
 SIGNATURE = struct.pack("<i", 793712314)
 END_OF_SENTENCE = "</s>"
 SUPERVISED = 3
+FLORET = 2
 MAX_NGRAM = 255  # Characters. Published models go up to 6.
 
 
@@ -78,7 +79,11 @@ def _read(file: OpenFile) -> Contents:
     version = cursor.take("<ii", "its signature")[1] if signed else 0
     if version > 12:
         raise InputError(f"{stream.name} is a fastText model of version {version}; up to 12 are read. Use its .vec.")
-    dim, *_, model, bucket, minn, maxn, _, _ = cursor.take("<12id", "its settings")
+    dim, *_, model, bucket, minn, maxn, mode, hashes, _ = cursor.take("<14i", "its settings")
+    if signed and mode in (1, FLORET) and 1 <= hashes <= 4:  # floret has these two settings more.
+        if mode == FLORET:
+            raise InputError(f"{stream.name} is a floret model, whose hashes are not read. Use its .vec.")
+        cursor.at += 8
     entries, word_count, _, _ = cursor.take("<IIIq", "its dictionary")
     pruned = cursor.take("<q", "its dictionary")[0] if signed else -1
     words = [cursor.word(number + 1) for number in range(entries)][:word_count]  # Labels come after the words.

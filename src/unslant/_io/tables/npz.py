@@ -19,7 +19,8 @@ from ._word_files import words_for
 def _read(file: OpenFile) -> Contents:
     name = file.stream.name
     matrix = require_matrix(name, npy.mapped(file.on_disk(), name))
-    return replace(of_matrix("NumPy", name, words_for(file, len(matrix)), matrix), words_apart=True)
+    words = words_for(file, len(matrix))
+    return replace(of_matrix("NumPy", name, words, matrix[len(matrix) - len(words) :]), words_apart=True)
 
 
 class _Pipe(io.RawIOBase):

@@ -1,5 +1,6 @@
 """word2vec text, GloVe, and fastText's .vec: an optional header, then a word and its values on each line."""
 
+import re
 from codecs import BOM_UTF8 as BOM
 from collections.abc import Iterator
 from functools import partial
@@ -24,9 +25,11 @@ from ._format import (
     require_dim,
     word_rows,
 )
-from ._layout import HEADER, VALUE, TextLayout, has_stray_values, is_text, is_text_table, text_layout
+from ._layout import HEADER, VALUE, TextLayout, has_stray_values, is_text, is_text_table, text_layout, title_of
 
 FLOAT32_LIMIT = 2.0**128 - 2.0**103  # The least number that rounds to infinity.
+
+_EMPTY_LINES = re.compile(rb"[ \t\r\n]*\n")
 
 
 class _BadLineError(Exception):
@@ -43,8 +46,9 @@ def _read(file: OpenFile) -> Contents:
     stream, head = file.stream, file.stream.peek()
     if sheet := sheet_in(head, stream.name):
         return read_sheet(file, sheet)
-    header = HEADER.match(head)
-    if header:
+    if title := stream.read(len(title_of(head))):
+        warn(f"{stream.name}: {quoted(decoded(title.removeprefix(BOM).strip()))} is taken for a title, and left out.")
+    if header := HEADER.match(head := stream.peek()):
         require_dim(stream.name, int(header[2]))
     layout = text_layout(head)
     if layout is None:
@@ -59,7 +63,7 @@ def _read(file: OpenFile) -> Contents:
         )
     require_dim(stream.name, layout.dim)
 
-    lines = stream.read(header.end() if header else len(BOM) * head.startswith(BOM)).count(layout.line_end)
+    lines = (title + stream.read(header.end() if header else len(BOM) * head.startswith(BOM))).count(layout.line_end)
     blocks = _blocks(stream, layout, lines, int(header[1]) if header else None, file.options.allow_short)
     return Contents("word2vec text" if header else "GloVe text", stream.name, layout.dim, blocks)
 
@@ -115,17 +119,18 @@ def _parse(layout: TextLayout, chunk: tuple[bytes, bytes]) -> _Parsed:
     at = row = other_lines = 0
     problem = None
     while problem is None:
-        at, row = parse_lines(data, at, stop, rows, row, spans)
+        at, row = parse_lines(data, at, stop, rows, row, spans, layout.word_end[0])
         if at == stop:
             break
+        if empty := _EMPTY_LINES.match(text, at):
+            other_lines += empty[0].count(b"\n")
+            at = empty.end()
+            continue
         end = text.index(b"\n", at)
         try:
-            if line := text[at:end].rstrip(b" \t\r"):
-                word, rows[row] = _parse_line(line, layout.dim)
-                spans[row] = at, at + len(word)
-                row += 1
-            else:
-                other_lines += 1
+            word, rows[row] = _parse_line(text[at:end].rstrip(b" \t\r"), layout)
+            spans[row] = at, at + len(word)
+            row += 1
         except _BadLineError as error:
             other_lines += 1
             problem = str(error)
@@ -141,17 +146,18 @@ def _parse(layout: TextLayout, chunk: tuple[bytes, bytes]) -> _Parsed:
     return _Parsed(Block(decoded(words.tobytes()).split("\n")[:-1], rows[:row]), lines, problem)
 
 
-def _parse_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:
+def _parse_line(line: bytes, layout: TextLayout) -> tuple[bytes, list[float]]:
     """The rule for a line, which the kernel only makes faster."""
     if len(line) > MAX_LINE_BYTES:
         raise _BadLineError(f"it is longer than {MAX_LINE_BYTES >> 20} MiB. Check the file's line ends.")
-    word, *fields = line.rsplit(b" ", dim)
-    if len(fields) < dim:
+    dim, is_tabbed = layout.dim, layout.word_end == b"\t" and b"\t" in line
+    word, *fields = line.split(b"\t", 1) if is_tabbed else line.rsplit(b" ", dim)
+    if len(fields := fields[0].split() if is_tabbed else fields) != dim:
         raise _BadLineError(
             f"it has {counted(len(fields), 'value')} where {dim:,} are expected. "
             f"Mend or remove the line. If it is the last: {FETCH_AGAIN.lower()}"
         )
-    if has_stray_values(word):
+    if not is_tabbed and has_stray_values(word):
         raise _BadLineError(
             f"it has {len(line.split()) - 1:,} values where {dim:,} are expected. "
             "Mend or remove the line, or correct the header if every line is so."

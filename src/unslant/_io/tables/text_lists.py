@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..._base import InputError, quoted
 from ..._core import Rows
-from ._sheet import is_list, is_number, list_items
+from ._cells import is_list, is_number, list_items, require_uncut
 from .text import encode
 
 _OPENING = re.compile(r"\s*(?:array\(|tensor\()?[\[{(]*")
@@ -28,8 +28,7 @@ def element_of(cells: Sequence[object]) -> type | None:
 def parsed(cell: str, place: str) -> NDArray[np.float64]:
     with suppress(ValueError):  # The usual forms, without the cost of a regular expression.
         return np.array(cell.strip("[]{} ").replace(",", " ").split(), np.float64)
-    if "..." in cell:
-        raise InputError(f"{place}: the vector was cut short with '...' when it was printed. Save it with tolist().")
+    require_uncut(cell, place)
     return numbers(list_items(cell), place)
 
 

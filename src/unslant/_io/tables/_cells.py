@@ -1,0 +1,46 @@
+"""What the cells of a sheet hold: numbers, or vectors that were printed as lists."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from ..._base import NUMBER, InputError
+
+_NUMBER = re.compile(rf"\s*{NUMBER}\s*", re.IGNORECASE)
+_MISSING = re.compile(r"\s*[+-]?(?:nan|n/?a|inf|null)?\s*", re.IGNORECASE)
+_WRAPPING = re.compile(r"\b(?:np\.float\d+|array|tensor)\(|dtype=\w+|[][(){},]")
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def is_value(cell: str) -> bool:
+    """A column of these is one of values, in which the missing ones are then refused."""
+    return is_number(cell) or _MISSING.fullmatch(cell) is not None
+
+
+def list_items(cell: str) -> list[str]:
+    return _WRAPPING.sub(" ", cell).split()
+
+
+def is_list(cell: str) -> bool:
+    parts = [part for part in list_items(cell)[:3] if part != "..."]
+    marked = cell.rstrip().endswith(("]", ")", "}")) or not are_whole(parts)  # 1,000,000 is a word.
+    return len(parts) > 1 and marked and all(map(is_number, parts)) and not is_number(cell)
+
+
+def require_uncut(cell: str, place: str) -> None:
+    if "..." in cell:
+        raise InputError(f"{place}: the vector was cut short with '...' when it was printed. Save it with tolist().")
+
+
+def mostly(holds: Callable[[str], object], cells: Sequence[str]) -> bool:
+    return 2 * sum(bool(holds(cell)) for cell in cells) > len(cells)
+
+
+def are_whole(cells: Iterable[str]) -> bool:
+    return all(cell.strip().isdecimal() for cell in cells)
+
+
+def has_fractions(cells: Iterable[str]) -> bool:
+    return any(is_number(cell) and not are_whole([cell.strip().lstrip("+-")]) for cell in cells)
