@@ -21,6 +21,7 @@ from .models import located, spacy, token_table
 from .tables import MAX_WORD_BYTES, Block, Contents, ReadOptions, gensim, safetensors
 
 MAX_LEVELS = 256
+_FROM_SPREADSHEETS = ("CSV", "TSV", "GloVe text")  # The last is also a TSV with no header.
 
 
 def load(
@@ -145,6 +146,8 @@ def _collect(contents: Contents, limit: int | None, on_disk: bool, *, keeps_repe
     if repeated:
         outcome = "First rows are measured, and all are written." if keeps_repeats else "First rows are kept."
         warn(f"{contents.name} repeats {counted(len(repeated), 'word')}: {some(repeated)}. {outcome}")
+    if contents.format in _FROM_SPREADSHEETS and vocabulary.words[-1] in ("Total", "TOTAL", "Grand Total"):
+        warn(f"{contents.name}: its last row, {vocabulary.words[-1]!r}, is taken for a word. Remove it if it is a sum.")
     if broken := [word for word in vocabulary.words if not is_unicode(word)]:
         warn(
             f"{contents.name} has {counted(len(broken), 'word')} not in UTF-8: {some(broken, 2)}. Their bytes are kept."

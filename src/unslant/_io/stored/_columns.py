@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from ..._base import InputError, key_of, some, warn
-from ..tables import VECTOR_NAMES, WORD_NAMES, coordinates
+from ..tables import VECTOR_NAMES, WORD_NAMES, coordinates, order_doubt
 
 MAX_LISTED = 30
 _NUMBERED = re.compile(r"(.*?)[ _.-]?(\d{1,9})")
@@ -26,9 +26,8 @@ def vector_columns(
     `lists` and `numbers` say, by position, whether such a column has floats or ints. Token ids and counts are ints.
     """
     columns = _chosen(file, names, lists, numbers, typed)
-    order = [int(found[2]) for at in columns if (found := _NUMBERED.fullmatch(names[at].strip()))]
-    if order != sorted(order):  # As when they were sorted as text: v1, v10, v2.
-        warn(f"{file}: the numbered columns are out of order, and are read as they stand. Sort them if that is wrong.")
+    if doubt := order_doubt([names[at] for at in columns]):
+        warn(f"{file}: {doubt}.")
     return columns
 
 

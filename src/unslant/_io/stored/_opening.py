@@ -58,7 +58,7 @@ def format_at(path: Path) -> str | None:
 
 def is_json_lines(head: bytes) -> bool:
     """And no lone object, such as a vocabulary."""
-    return START.match(head) is not None and b"\n{" in head
+    return START.match(head) is not None and (b"\n{" in head or b"\r{" in head)
 
 
 def _head(path: Path) -> bytes:

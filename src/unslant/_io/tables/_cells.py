@@ -3,10 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from ..._base import NUMBER, InputError
+from ..._base import NUMBER, InputError, as_number
 
 _NUMBER = re.compile(rf"\s*{NUMBER}\s*", re.IGNORECASE)
 _MISSING = re.compile(r"\s*[+-]?(?:nan|n/?a|inf|null)?\s*", re.IGNORECASE)
+_MISWRITTEN = re.compile(
+    r"\s*(?:[\u2212(]\d++[.,]?+\d*+\)?|\d++[.,]\d++-)\s*"
+)  # Negatives, as print and accounts have them.
 _WRAPPING = re.compile(r"\b(?:np\.float\d+|array|tensor)\(|dtype=\w+|[][(){},]")
 
 
@@ -15,8 +18,14 @@ def is_number(cell: str) -> bool:
 
 
 def is_value(cell: str) -> bool:
-    """A column of these is one of values, in which the missing ones are then refused."""
-    return is_number(cell) or _MISSING.fullmatch(cell) is not None
+    """A column of these is one of values, in which the missing and miswritten ones are then refused."""
+    return is_number(cell) or any(pattern.fullmatch(cell) for pattern in (_MISSING, _MISWRITTEN))
+
+
+def as_index(cell: object) -> int | None:
+    """A whole number from 0, which a spreadsheet or pandas may have written as 3.0."""
+    number = as_number(str(cell).strip()) if type(cell) in (str, int, float) else None
+    return int(number) if number is not None and number >= 0 and number.is_integer() else None
 
 
 def list_items(cell: str) -> list[str]:

@@ -188,5 +188,6 @@ def _vector(cells: list[str], sheet: Sheet, place: str) -> Rows:
     with suppress(ValueError), np.errstate(over="ignore"):
         if np.isfinite(vector := np.array(numbers, np.float64).astype(np.float32)).all():
             return vector
-    bad = next((cell for cell in numbers if not is_number(cell)), max(numbers, key=len))
+    typed = numbers if sheet.is_list else [cells[at] for at in sheet.values]
+    bad = next((cell for cell in typed if not is_number(cell)), max(typed, key=len))
     raise InputError(f"{place}: {quoted(bad)} stands where a finite number should. Mend or remove the line.")

@@ -13,14 +13,16 @@ VALUE = re.compile(rf"{NUMBER.replace(',', '')}|[+-]?(?:nan|inf(?:inity)?)".enco
 PICKLE = re.compile(rb"\x80[\2-\5]")
 HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r*\n|\r|\Z)")
 # The start of a list of records or of pairs, or of an object whose first value is a list of numbers.
-JSON_TABLE = re.compile(rb'(?:\xef\xbb\xbf)?\s*+(?:\[\s*+[{[]\s*+"|\{\s*+"(?:[^"\\]|\\.)*+"\s*+:\s*+\[\s*+"?[-\d])')
+JSON_TABLE = re.compile(
+    rb'(?:\xef\xbb\xbf)?\s*+(?:\[\s*+[{[]\s*+"|\{\s*+"(?:[^"\\]|\\.)*+"\s*+:\s*+\[(?:[^][{},]*+,)?\s*+"?[-\d])'
+)
 LAYOUT_LINES = 50
 
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _PADDING = re.compile(rb"[ \t]+")
 _FLORET = re.compile(rb"(\d+ ){6}< >\s")  # Its header: six settings, and the marks around a word.
 _LINE = re.compile(rb"\s*+([^\r\n]++)(?:\r*\n|\r)")
-_TAB_THEN_SPACES = re.compile(rb"[^\t]++\t[-+.\d]\S*+(?: \S++)++")  # As Wikipedia2Vec writes a row.
+_TAB_AFTER_WORD = re.compile(rb"[^\t ][^\t]*+(?<! )\t[-+.\d]\S*+(?:[ \t]\S++)++")  # TSV, or Wikipedia2Vec's text.
 
 # What else gets saved under the name of a table, and the way out.
 _IMPOSTORS = {
@@ -30,6 +32,7 @@ _IMPOSTORS = {
     rb"version https://git-lfs": "a Git LFS pointer, not the vectors themselves. Fetch them with `git lfs pull`.",
     rb"\xff\xfe|\xfe\xff": "UTF-16 text. Save it as UTF-8.",
     _FLORET.pattern: "floret's table of hashed pieces, which has no words. Use its .vec.",
+    rb'\s*(//|```).*\s+[\[{]\s*["{\[]': "JSON under a comment or in a Markdown fence. Remove those lines.",
     rb"%PDF-": "a PDF, not word vectors. Check the name.",
     rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "packed with zstd, 7-Zip or RAR. Unpack it first.",
     rb'\s*[\[{]\s*["{\[]': (
@@ -66,7 +69,7 @@ class TextLayout:
     line_end: bytes
     wordless: bool
     surplus: bool  # Whether every line has more numbers than the header says.
-    word_end: bytes = b" "
+    marks: bytes  # The byte after a word, and the one between values. A word that a tab ends may hold any spaces.
 
 
 def _without_padding(lines: bytes) -> bytes:
@@ -83,13 +86,12 @@ def text_layout(head: bytes) -> TextLayout | None:
     line_end = b"\r" if b"\n" not in head and b"\r" in head else b"\n"
     *lines, rest = head[header.end() if header else 0 :].removeprefix(BOM).split(line_end, LAYOUT_LINES)
     lines = [line for line in (line.rstrip(b" \r") for line in lines or [rest]) if line.strip()]
-    if lines and all(map(_TAB_THEN_SPACES.fullmatch, lines)):
-        sizes = Counter(len(line.partition(b"\t")[2].split()) for line in lines)
-        dim = int(header[2]) if header else sizes.most_common(1)[0][0]
-        return TextLayout(dim, 1, bytes, line_end, wordless=False, surplus=False, word_end=b"\t")
+    tabbed = [line for line in lines if _TAB_AFTER_WORD.fullmatch(line.rstrip())]
+    is_tabbed = 2 * len(tabbed) > len(lines)
+    marks = b"  " if not is_tabbed else b"\t\t" if tabbed[0].rstrip().count(b"\t") > 1 else b"\t "
     layouts = []
-    for tidy in _TIDIERS:
-        rows = [tidy(line).rstrip(b" ").split(b" ") for line in lines]
+    for tidy in _TIDIERS[: 1 if is_tabbed else None]:
+        rows = [_at_tab(line) if is_tabbed else tidy(line).rstrip(b" ").split(b" ") for line in lines]
         counts = Counter(map(_trailing_numbers, rows))
         # The smaller count wins a tie, since a phrase may end in a number.
         dim = (
@@ -99,13 +101,18 @@ def text_layout(head: bytes) -> TextLayout | None:
         )
         if dim and rows:
             agreeing = [row for row in rows if _trailing_numbers(row) >= dim]
-            wordless = not header and len(rows) > 1 and all(is_decimal(row[0]) for row in rows)
+            wordless = not header and len(rows) > 1 and sum(not is_decimal(row[0]) for row in rows) <= (len(rows) > 3)
             layout = TextLayout(
-                dim, len(agreeing) / len(rows), tidy, line_end, wordless, len(rows) > 2 and min(counts) > dim
+                dim, len(agreeing) / len(rows), tidy, line_end, wordless, len(rows) > 2 and min(counts) > dim, marks
             )
             padded = all(len(row) > dim + 1 and not all(row[:-dim]) for row in agreeing)
             layouts.append(((layout.agreement > 0.5, dim, not padded), layout))
     return max(layouts, key=lambda ranked: ranked[0])[1] if layouts else None
+
+
+def _at_tab(line: bytes) -> list[bytes]:
+    word, _, values = line.partition(b"\t")
+    return [word, *values.split()]
 
 
 def title_of(head: bytes) -> bytes:

@@ -44,8 +44,8 @@ def _digits(data: Bytes, at: int) -> tuple[int, int]:
 
 
 @inlined
-def _usual_number(data: Bytes, at: int) -> tuple[float, int, bool]:
-    """A short cut for what most files hold: one digit, a point and up to seven more, then a space."""
+def _usual_number(data: Bytes, at: int, gap: int) -> tuple[float, int, bool]:
+    """A short cut for what most files hold: one digit, a point and up to seven more, then the `gap`."""
     negative = data[U(at)] == MINUS
     at += negative
     whole = int(data[U(at)]) - ZERO
@@ -56,7 +56,7 @@ def _usual_number(data: Bytes, at: int) -> tuple[float, int, bool]:
     return (
         size * SIGNS[U(negative)],
         end,
-        0 <= whole <= 9 and data[U(at + 1)] == POINT and count < 8 and data[U(end)] == SP,
+        0 <= whole <= 9 and data[U(at + 1)] == POINT and count < 8 and data[U(end)] == gap,
     )
 
 
@@ -117,10 +117,12 @@ def _word_end(data: Bytes, start: int, stop: int, dim: int) -> int:
 
 
 @byte_kernel
-def parse_lines(data: Bytes, at: int, stop: int, rows: Rows, row: int, words: Indices, mark: int) -> tuple[int, int]:
+def parse_lines(
+    data: Bytes, at: int, stop: int, rows: Rows, row: int, words: Indices, mark: int, gap: int
+) -> tuple[int, int]:
     """Fill `rows` from `row` on, and `words` with the start and end of each word. Every line ends in LF.
 
-    `mark` follows a word: a space, or a tab, which no word then holds.
+    `mark` follows a word and `gap` parts the values; each is a space or a tab. A word holds no tab that is a mark.
     Gives the position and the row where it stopped: at `stop`, or at the start of a line that it leaves to Python.
     """
     dim = rows.shape[1]
@@ -133,14 +135,14 @@ def parse_lines(data: Bytes, at: int, stop: int, rows: Rows, row: int, words: In
                 word_end += 1
 
         end, column, all_sure = word_end, 0, True
-        while column < dim and (data[U(end)] == SP or (column == 0 and data[U(end)] == mark)):
-            value, after, sure = _usual_number(data, end + 1)
+        while column < dim and data[U(end)] == (gap if column else mark):
+            value, after, sure = _usual_number(data, end + 1, gap)
             if not sure:
                 value, after, sure = _number(data, end + 1)
                 all_sure &= sure
             rows[U(row), U(column)], end = value, after
             column += 1
-        while data[end] == SP or data[end] == CR:
+        while data[end] == SP or data[end] == CR or data[end] == gap:
             end += 1
 
         if column == dim and all_sure and data[end] == LF:

@@ -33,7 +33,7 @@ class Made:
 
 
 def inert(file: Any) -> Any:
-    """Dictionaries keep only short keys of text and row numbers. `file` is a memory map, which never allocates more than it has."""
+    """Dictionaries keep only short keys. `file` is a memory map, which never allocates more than it has."""
     stack: list[Any] = []
     below: list[list[Any]] = []
     memo: dict[int, Any] = {}

@@ -6,12 +6,13 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from ..._base import MAX_TITLE_LINES, InputError, as_number, quoted, some
-from ._cells import are_whole, has_fractions, is_list, is_number, is_value, list_items, mostly
+from ._cells import are_whole, as_index, has_fractions, is_list, is_number, is_value, list_items, mostly
 
 ENOUGH_ROWS = 8  # To take a column of whole numbers for counts.
 
 _FRACTION = re.compile(r"\d\.\d\d")
-_DIMENSION = re.compile(r"(?:[dvxe]|dim[a-z]*)?[ _.]?(\d{1,9})", re.IGNORECASE)
+_DIMENSION = re.compile(r"\A\s*(?:[dvxe]|dim[a-z]*)[ _.]?", re.IGNORECASE)  # Before its number.
+_LAST_NUMBER = re.compile(r"(?<!\d)\d{1,9}\Z")
 _GLUED = re.compile(r"[\s,;][+-]?\d*+\.\d++(?:e[+-]?\d++)?\Z")  # The end of a word and a value, parted otherwise.
 # The usual names, best first.
 WORD_NAMES = ("word", "words", "token", "tokens", "term", "vocab", "vocabulary", "key", "keys", "label", "text", "name")
@@ -87,7 +88,7 @@ def sheet_of(rows: list[list[str]], separator: str, file: str) -> Sheet | None:
     like_values = [] if lists else coordinates(names, numbers, set())
     for at in [at for at in others if at in like_values or (not headers and not (lists and at in numbers))][:3]:
         guesses.append(f"column {at + 1}, as in {quoted(columns[at][0])}, is taken for ids, counts or tags")
-    doubt = f"{'; '.join(guesses)}, and left out" if guesses else None
+    doubt = f"{'; '.join(guesses)}, and left out" if guesses else order_doubt([names[at] for at in values])
     has_ids = word is not None and are_whole(columns[word])
     named = [names[at] or f"column {at + 1}" for at in others]
     sheet = Sheet(separator, start, bool(headers), width, word, has_ids, values, bool(lists), dim, doubt, named)
@@ -101,16 +102,16 @@ def _may_be_phrases(texts: Iterable[Sequence[str]]) -> bool:
 
 def _word_columns(names: Sequence[str], columns: Sequence[Sequence[str]], filled: Sequence[int]) -> list[int]:
     """The columns of a table that has one for each word, and a row for each dimension. None of any other table."""
-    found = [_DIMENSION.fullmatch(cell.strip()) for cell in columns[0]]
-    labels = [int(label[1]) for label in found if label]
-    is_numbered = labels in (list(range(len(found))), list(range(1, len(found) + 1)))
+    labels = [as_index(_DIMENSION.sub("", cell)) for cell in columns[0]]
+    is_numbered = labels in (list(range(len(labels))), list(range(1, len(labels) + 1)))
     if is_numbered and names[0] and not names[0].startswith(("dim", "unnamed")):
         return []
-    vectors = [at for at in filled if at or not is_numbered]
+    vectors = [at for at in filled if names[at] and (at or not is_numbered)]
     words = [names[at] for at in vectors]
     is_series = 2 * len({re.sub(r"\d+", "0", word) for word in words}) <= len(words) or set(words) <= {*"xyzw"}
     has_words = is_numbered or not are_whole(filter(is_number, columns[0]))  # Otherwise they are the rows' ids.
-    return vectors if has_words and not is_series and all(mostly(is_number, columns[at]) for at in vectors) else []
+    numbers = (mostly(is_value, columns[at]) for at in filled if at or not is_numbered)
+    return vectors if has_words and not is_series and all(numbers) else []
 
 
 def _has_values(row: list[str]) -> bool:
@@ -139,15 +140,15 @@ def _is_header(row: list[str], following: list[str]) -> bool:
     """Whether a row with numbers is one all the same: many names, or pandas' own 0, 1, 2."""
     if len(row) > ENOUGH_ROWS and 4 * sum(map(is_value, row)) < len(row) and mostly(is_number, following):
         return True
-    numbers = [cell.strip() for cell in row if is_number(cell)]
-    numbers = numbers[numbers[:2] == ["0", "0"] :]  # The column of words may have a number too.
+    numbers = [as_index(cell) for cell in row if is_number(cell)]
+    numbers = numbers[numbers[:2] == [0, 0] :]  # The column of words may have a number too.
     others = {cell.strip().lower() for cell in row if not is_number(cell)}
-    from_zero, from_one = (numbers == list(map(str, range(start, start + len(numbers)))) for start in (0, 1))
+    from_zero, from_one = (numbers == list(range(start, start + len(numbers))) for start in (0, 1))
     usual = others <= {"", *WORD_NAMES, *ROW_NUMBERS} or not others.isdisjoint(WORD_NAMES[:2])
     # An unusual name beside the numbers needs more evidence, and so do whole numbers below them.
     fractions = has_fractions(following)
     least = 2 if usual and (others or fractions) else 3 if from_zero and fractions else 9
-    return (from_zero or from_one) and len(numbers) >= least
+    return (from_zero or from_one) and len(numbers) >= least and ("" in others or are_whole(filter(is_number, row)))
 
 
 def word_column(names: Sequence[str], texts: Mapping[int, Sequence[Hashable]], file: str) -> int | None:
@@ -173,6 +174,13 @@ def coordinates(names: Sequence[str], numbers: Sequence[int], counts: Set[int]) 
         if "0" in pattern and 2 * size > len(left):  # Such as V1, V2, V3.
             return [at for at in left if patterns[at] == pattern]
     return [at for at in left if at not in counts] or left
+
+
+def order_doubt(names: Sequence[str]) -> str | None:
+    """For columns that were sorted as text, say: v1, v10, v2."""
+    order = [int(found[0]) for name in names if (found := _LAST_NUMBER.search(name.strip()))]
+    doubt = "the numbered columns are out of order, and are read as they stand. Sort them if that is wrong"
+    return None if order == sorted(order) else doubt
 
 
 def vector_column(names: Sequence[str], lists: Sequence[int], file: str) -> int:

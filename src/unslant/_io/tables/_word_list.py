@@ -2,7 +2,7 @@
 
 import mmap
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..._base import MAX_TITLE_LINES, InputError, counted, explained, quoted, read_json, read_lines, read_text
 from . import npy
-from ._cells import is_number
+from ._cells import as_index, is_number
 from ._layout import JSON_TABLE, text_layout
 from ._pickles import as_words, inert, items_of
 from ._sheet import COUNT_NAMES, SURE_WORD_NAMES, WORD_NAMES
@@ -91,17 +91,13 @@ def _column(rows: list[list[str]], count: int) -> WordList:
     named = [at for name in WORD_NAMES for at in range(len(columns)) if names[at : at + 1] == [name]]
     texts = [at for at, cells in enumerate(columns) if not all(map(is_number, cells))]
     at = next(iter(named or [at for at in texts if len(set(columns[at])) == len(columns[at])] or texts), 0)
-    for other, cells in reversed(list(enumerate(columns))):
-        is_count = not set(names[other : other + 1]).isdisjoint(COUNT_NAMES)
-        if other != at and not is_count and all(cell.isdecimal() and len(cell) < 20 for cell in cells):
-            listed = _by_id(columns[at], list(map(int, cells)))
+    for other in reversed(range(len(columns))):
+        if other == at or not set(names[other : other + 1]).isdisjoint(COUNT_NAMES):
+            continue
+        if (listed := _by_id(columns[at], columns[other])) and listed.first_id <= max(1, count - len(listed.words)):
             # Line numbers from 1, as R writes them, say nothing new.
-            if (
-                listed
-                and listed.first_id <= max(1, count - len(cells))
-                and (not listed.first_id or len(cells) != count or tuple(listed.words) != columns[at])
-            ):
-                return listed
+            is_in_order = len(listed.words) == count and tuple(listed.words) == columns[at]
+            return WordList(listed.words, 0 if is_in_order else listed.first_id)
     return WordList(list(columns[at]), doubt=doubt)
 
 
@@ -128,12 +124,15 @@ def _heading(rows: list[list[str]], count: int) -> tuple[int, str | None]:
     return 0, f"{first} is taken for its first word. If that is a header, a word is missing" if is_doubtful else None
 
 
-def _by_id(words: Sequence[str], ids: Sequence[int]) -> WordList | None:
-    """None unless the ids follow each other, in any order."""
-    first = min(ids, default=0)
-    if first < 0 or sorted(ids) != list(range(first, first + len(ids))):
-        return None
-    return WordList([word for _, word in sorted(zip(ids, words, strict=True))], first)
+def _by_id(words: Iterable[Any], cells: Iterable[Any]) -> WordList | None:
+    """None unless the cells are ids that follow each other, in any order."""
+    by_id: dict[int, Any] = {}
+    for word, cell in zip(words, cells, strict=True):
+        if (row := as_index(cell)) is None or row in by_id:
+            return None
+        by_id[row] = word
+    rows = range(first := min(by_id, default=0), first + len(by_id))
+    return WordList([by_id[row] for row in rows], first) if all(row in by_id for row in rows) else None
 
 
 def _unpickled(file: Path) -> Any:
@@ -149,10 +148,8 @@ def _unpickled(file: Path) -> Any:
 def _from_value(value: Any, file: Path) -> WordList:
     """A list, or an object from each word to its row or the other way round."""
     listed = WordList(value) if isinstance(value, list) else None
-    if isinstance(value, dict) and all(type(row) is int for row in value.values()):
-        listed = _by_id(list(value), list(value.values()))
-    elif isinstance(value, dict) and all(row.isdecimal() and len(row) < 20 for row in value):
-        listed = _by_id(list(value.values()), list(map(int, value)))
+    if isinstance(value, dict):
+        listed = _by_id(value, value.values()) or _by_id(value.values(), value)
     if not listed or not all(isinstance(word, str) for word in listed.words):
         raise InputError(f"{file} is neither a list of words nor an object of words and their rows, with no gaps.")
     return listed

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from ..._base import InputError, explained, in_order, quoted, require_extra, some
+from ..._base import InputError, explained, in_order, quoted, require_extra, some, warn
 from ..._core import BLOCK_VALUES, Embedding, decoded, encoded, is_unicode, rows_at, spans
 from ..sources import FETCH_AGAIN, Meter
 from . import arrow_lists
 from ._format import Block, Contents, Format, OpenFile, WriteOptions, as_rows
-from ._sheet import WORD_NAMES, coordinates, vector_column, word_column
+from ._sheet import WORD_NAMES, coordinates, order_doubt, vector_column, word_column
 
 SHARD = re.compile(r"(?:[^._/][^/]*/)*[^._/][^/]*\.(?:parquet|pq)", re.IGNORECASE)  # Spark hides files with _.
 MAX_BATCH = 2_048
@@ -75,6 +75,7 @@ class _Columns:
     vector: list[int]
     is_list: bool
     others: list[str]
+    doubt: str | None
 
     @staticmethod
     def of(batch: Any, name: str) -> "_Columns":
@@ -90,7 +91,7 @@ class _Columns:
         values = [] if lists else coordinates(names, list(numbers), {at for at in numbers if numbers[at] is int})
         vector = values or [vector_column(names, lists, name)]
         others = [batch.schema.names[at] for at in sorted({*range(len(names))} - {word, *vector})]
-        return _Columns(name, word, vector, not values, others)
+        return _Columns(name, word, vector, not values, others, order_doubt([names[at] for at in vector]))
 
     def block(self, batch: Any, start: int, dim: int | None) -> Block:
         """An empty value comes out as NaN, which whoever collects the rows refuses."""
@@ -133,7 +134,10 @@ def read_shards(files: dict[str, Path], name: str) -> Contents:
             with explained(f"Cannot read {shard}", "Check that you may."), path.open("rb") as file:
                 yield from _blocks(file, shard, dim)
 
-    others, dim = next(((columns.others, block.rows.shape[1]) for columns, block in blocks(None)), ([], 1))
+    firsts = ((columns.others, columns.doubt, block.rows.shape[1]) for columns, block in blocks(None))
+    others, doubt, dim = next(firsts, ([], None, 1))
+    if doubt:
+        warn(f"{name}: {doubt}.")
     return Contents("Parquet", name, dim, (block for _, block in blocks(dim)), other_columns=others)
 
 

@@ -71,9 +71,11 @@ def _read(file: OpenFile) -> Contents:
 def _not_a_table(name: str, head: bytes) -> str:
     if not head.removeprefix(BOM).strip():
         return f"{name} has no vectors: it is empty. Download or write it again."
-    first = decoded(head.removeprefix(BOM).strip().split(b"\n", 1)[0].strip())
+    first, _, others = decoded(head.removeprefix(BOM).strip()).partition("\n")
+    if not others:
+        return f"{name} has no vectors: its only line is {quoted(first)}. Download or write it again."
     return (
-        f"{name} does not look like word vectors. Its lines should be a word and numbers, not {quoted(first)}. "
+        f"{name} does not look like word vectors. Its lines should be a word and numbers, not {quoted(first.strip())}. "
         "Check the name."
     )
 
@@ -119,7 +121,7 @@ def _parse(layout: TextLayout, chunk: tuple[bytes, bytes]) -> _Parsed:
     at = row = other_lines = 0
     problem = None
     while problem is None:
-        at, row = parse_lines(data, at, stop, rows, row, spans, layout.word_end[0])
+        at, row = parse_lines(data, at, stop, rows, row, spans, *layout.marks)
         if at == stop:
             break
         if empty := _EMPTY_LINES.match(text, at):
@@ -150,7 +152,7 @@ def _parse_line(line: bytes, layout: TextLayout) -> tuple[bytes, list[float]]:
     """The rule for a line, which the kernel only makes faster."""
     if len(line) > MAX_LINE_BYTES:
         raise _BadLineError(f"it is longer than {MAX_LINE_BYTES >> 20} MiB. Check the file's line ends.")
-    dim, is_tabbed = layout.dim, layout.word_end == b"\t" and b"\t" in line
+    dim, is_tabbed = layout.dim, layout.marks.startswith(b"\t") and b"\t" in line
     word, *fields = line.split(b"\t", 1) if is_tabbed else line.rsplit(b" ", dim)
     if len(fields := fields[0].split() if is_tabbed else fields) != dim:
         raise _BadLineError(
