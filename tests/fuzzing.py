@@ -11,6 +11,7 @@ import io
 import json
 import lzma
 import os
+import pickle
 import random
 import re
 import resource
@@ -130,6 +131,18 @@ def tables():
     packed |= {name: Path(datapath(name)).read_bytes() for name in ("toy-model.bin", "old_keyedvectors_320.dat")}
     packed["t.csv"] = b'Title\n,word,a,b\n0,he,0.5,-1e-3\n1,"a,b",2.0,0.25\n2,she,1.5,3\n'
     packed["lists.csv"] = b'word;vector\nhe;"[0.5, 1]"\nshe;"[0.25\n 2]"\n'
+    packed["tabs.txt"] = b"Title\nhe\t0.5 -1e-3\nWeb 2.0\t2.0 0.25\nshe\t1.5 3\n"
+    packed["tabs.tsv"] = b"he\t0.5\t-1e-3\nWeb 2.0\t2.0\t0.25\nshe\t1.5\t3\n"
+    packed["tagged.tsv"] = b"he_PRON\tA\t900\t0.5\t1.5\nshe_PRON\tA\t80\t2.0\t0.25\n"
+    packed["wrapped.csv"] = b"0,he,[0.5  1.\n 2.  ]\n1,she,[0.25 2.\n 3.  ]\n"
+    packed["columns.csv"] = b",he,she,nurse\n0,0.5,1.5,2\n1,0.25,-1e-3,3.5\n"
+    packed["list.json"] = b'[{"word": "he", "vec": ["0.5", "1"]},\n {"word": "she", "vec": [0.25, 2]}]'
+    packed["object.json"] = b'{"he": [0.5, 1], "she": [0.25, 2]}'
+    packed["pairs.json"] = b'[["he", [0.5, 1]], ["she", [0.25, 2]]]'
+    for dtype in ("<f2", "<f8"):
+        rows = (b"%b %b" % (word.encode(), TABLE[word].astype(dtype).tobytes()) for word in WORDS)
+        packed[f"{dtype[1:]}.bin"] = b"6 3\n" + b"".join(rows)
+    packed["floret.bin"] = packed["toy-model.bin"][:52] + b"\1\0\0\0" * 2 + packed["toy-model.bin"][52:]
     FastText([WORDS], vector_size=2, min_count=1, bucket=9, epochs=1).wv.save("ngrams.kv")
     packed["ngrams.kv"] = Path("ngrams.kv").read_bytes()
     yield from ((name, content, load) for name, content in packed.items())
@@ -141,8 +154,12 @@ def tables():
     Path("npy/words.npy").write_bytes(npy(np.array(WORDS, dtype=object)))
     for path in sorted([*Path("pair").iterdir(), *Path("npy").iterdir()]):
         yield str(path), path.read_bytes(), lambda path: load(path.parent)
-    listed = json.dumps(dict(zip(WORDS, range(6), strict=True))).encode()
-    yield "ids.json", listed, lambda path: unslant.load("npy/vectors.npy", words=path)
+    ids = dict(zip(WORDS, range(1, 6), strict=False))
+    lists = {"ids.json": json.dumps(ids).encode(), "ids.pkl": pickle.dumps(ids, 0), "list.pkl": pickle.dumps(WORDS)}
+    lists["ids.csv"] = "".join(f"{word},{at}\n" for word, at in [("word", "id"), *ids.items()]).encode()
+    lists["ids.txt"] = "".join(f"{at} {word}\n" for word, at in ids.items()).encode()
+    for name, content in lists.items():
+        yield f"words-{name}", content, lambda path: unslant.load("npy/vectors.npy", words=path)
     Path("glove/vectors.bin").write_bytes(np.ones(12).tobytes())
     yield "glove/vocab.txt", b"he 9\nshe 4\n", lambda path: load("glove/vectors.bin")
 

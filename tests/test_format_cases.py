@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import struct
 import warnings
 from pathlib import Path
 
@@ -12,9 +13,14 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
 import unslant
+from unslant._core import vocabulary_of
 
-MANIFEST = SHARED / "cases/cases.json"
-CASES = json.loads(MANIFEST.read_text()) if MANIFEST.exists() else [{"file": "absent"}]
+CASES = [
+    case | {"file": str(Path(manifest).parent / case["file"])}
+    for manifest in ("cases.json", "round2/manifest.json")
+    if SHARED.is_dir()
+    for case in json.loads((SHARED / "cases" / manifest).read_text())
+] or [{"file": "absent"}]
 
 
 def load_noting_warnings(path, **options):
@@ -36,6 +42,18 @@ def test_shared_case(shared, case, on_disk):
     assert (embedding.words, embedding.dim, warned) == (expected["words"], expected["dim"], expected["warning"])
     for word, vector in expected["vectors"].items():
         np.testing.assert_allclose(embedding[word], vector, atol=1e-6)
+    assert {word: embedding.find(word).word for word in expected.get("find", {})} == expected.get("find", {})
+
+
+def test_words_with_a_part_of_speech_are_audited_and_spared(shared, cli):
+    path = shared / "cases/round2/pos_tagged.vec"
+    (expected,) = (case["expect"]["effect_size"] for case in CASES if case["file"].endswith(path.name))
+    career = cli("audit", path, "--json").json["biases"]["gender"]["tests"]["career"]
+    assert career["effect_size"] == pytest.approx(expected["gender.career"], abs=1e-4)
+    table = unslant.load(path)
+    assert [table.words[row] for row in vocabulary_of(table).spellings("nurse", None)] == ["nurse_NOUN", "nurse_VERB"]
+    assert (table.find("nurse_VERB").kind, table.find("JOHN").word) == ("exact", "John_PROPN")
+    assert unslant.Embedding(["she", "he", "nurse_NOUN"], np.eye(3)).find("nurse") is None
 
 
 @pytest.mark.parametrize(
@@ -93,6 +111,15 @@ def test_unknown_words_come_from_their_ngrams(shared):
     assert model.find("nurses").kind == "subwords"
     np.testing.assert_allclose(model.find("nurses").vector, [0.13889, 0.11111, -0.125, 0.125], atol=1e-5)
     np.testing.assert_allclose(model.find("नर्सों").vector, [0.17014, -0.027778, -0.15278, 0.11458], atol=1e-5)
+
+
+def test_floret_is_read_only_where_it_hashes_as_fasttext_does(file):
+    model = Path(datapath("toy-model.bin")).read_bytes()
+    plain, hashed = (file(model[:52] + struct.pack("<ii", mode, mode) + model[52:], f"{mode}.bin") for mode in (1, 2))
+    np.testing.assert_array_equal(unslant.load(plain).vectors, unslant.load(datapath("toy-model.bin")).vectors)
+    for path in (hashed, file("2 2 3 6 2 2166136261 < >\n0 0.5 0.25 \n1 0.5 0.75 \n")):
+        with pytest.raises(unslant.InputError, match=r"floret.*Use its \.vec"):
+            unslant.load(path)
 
 
 def test_glove_binary_is_the_sum_of_word_and_context_rows(file):

@@ -8,6 +8,7 @@ import tarfile
 import warnings
 import zipfile
 import zlib
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -83,6 +84,44 @@ def test_an_ordinary_variation_reads_as_the_clean_file(file, variant, text):
     assert_is_the_table(unslant.load(file(VARIANTS[variant](text))))
 
 
+@pytest.mark.parametrize("text", [CLEAN, ROWS, ROWS.replace(b" ", b"\t").replace(b"head\t", b"head ")])
+def test_a_title_is_left_out_with_a_warning(file, text):
+    with pytest.warns(unslant.InputWarning, match="'Vectors 2024' is taken for a title"):
+        assert_is_the_table(unslant.load(file(b"Vectors 2024\t\t\n\t\t\n" + text)))
+
+
+@pytest.mark.parametrize("gap", ["\t", " "])
+def test_a_tab_ends_a_word_whatever_it_holds(file, gap):
+    words = ["the", "Web 2.0", "Apollo 11", "Top 10 0.5", "x"]
+    table = unslant.load(file("".join(f"{word}\t0.5{gap}{row}e-40\n" for row, word in enumerate(words))))
+    assert (table.words, table.vectors[:, 0].tolist()) == (words, [0.5] * 5)
+
+
+def binary(words, rows, end=b""):
+    return b"%d %d\n" % rows.shape + b"".join(
+        b"%b %b%b" % (word.encode(), row.tobytes(), end) for word, row in zip(words, rows, strict=True)
+    )
+
+
+@pytest.mark.parametrize("end", [b"", b"\n"])
+@pytest.mark.parametrize("tail", ["c", "ab", "car", "2024", "of the", "दिल्ली"])
+def test_a_space_in_a_binary_word_never_shifts_the_bytes(file, tail, end):
+    rows = np.random.default_rng(0).normal(size=(3, 10)).astype("<f4")
+    for words, row in ((["a", f"new {tail}", "b"], 2), (["a", "b", f"new {tail}"], 3)):
+        with pytest.raises(unslant.InputError, match=f"row {row}.*space, before '{tail}'"):
+            unslant.load(file(binary(words, rows, end)))
+
+
+@pytest.mark.parametrize("count", [3, 6_000])
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+def test_binary_values_of_any_width(file, dtype, count):
+    words, rows = [f"w{row}" for row in range(count)], np.random.default_rng(0).normal(size=(count, 100)).astype(dtype)
+    with nullcontext() if dtype == "float32" else pytest.warns(unslant.InputWarning, match=f"read as {dtype}"):
+        table = unslant.load(file(binary(words, rows)))
+    assert table.words == words
+    np.testing.assert_array_equal(table.vectors, rows.astype(np.float32))
+
+
 def test_odd_words_stay_as_written(file):
     words = ["a\tb", "\t", "", " ", "1.5", "route 66", "x \u2028", "-", "\r"]
     text = "".join(f"{word} 0.5 {row}.0\n" for row, word in enumerate(["first", *words]))
@@ -123,7 +162,13 @@ def test_rows_cross_chunks_and_a_limit_stops_early(file):
         (CLEAN.replace(b"he -0.5", b"he 0.5  -0.5"), "line 4.*4 values where 3"),
         (b"3 2\na 1 0 1\nb 0 1 1\nc 1 1 0\n", "line 2.*Correct or remove the header"),
         (BINARY.replace(b"she", b"new car"), "row 1.*space, before 'car'"),
-        (b"My vectors\n" + ROWS, "line 1"),
+        (b"it 0.5\n" + ROWS, "line 1.*1 value where 3"),
+        (b"a\t0.5 0.25\nb\t0.5 0.75\nApollo 11\t0.5\n", "line 3.*1 value where 2"),
+        (b"a\t0.5\t0.25\nb\t0.5\t0.75\nc\t7\t0.5\t0.5\n", "line 3.*3 values where 2"),
+        (b"0.5\t0.25\t0.1\n" * 3 + b"nan\t0.5\t0.5\n", "line 4.*'nan'"),
+        (b"a,0.5,0.25\n" + b"\n" * 2_100_000, "over 2,000,000 empty lines"),
+        (ROWS + b"\n" * (9 << 20) + b"it", f"line {(9 << 20) + 4}:"),
+        (b"word,v1,v2\n", "its only line"),
         (b"9999999999999 300\nword" + b" 0.5" * 300 + b"\n", "line 2.*9,999,999,999,999"),
         (b"2 9999999999999\nword 0.5\n", "dimensions"),
         (BINARY.replace(b"2 2", b"9999999999999 2"), "row 2.*9,999,999,999,999"),
@@ -178,7 +223,7 @@ def test_a_fault_far_into_a_file_has_the_right_line(file):
 def test_a_file_that_expands_without_end_is_refused(file, monkeypatch):
     monkeypatch.setattr(_compression, "EXPANSION_GRACE", 1 << 20)
     with pytest.raises(unslant.InputError, match="500 times"):
-        unslant.load(file(bz2.compress(b"w 0.5 0.5\n" * 1_000_000)))
+        unslant.load(file(bz2.compress((b"w" * 999 + b" 0.5 0.5\n") * 2_000)))
 
 
 @given(

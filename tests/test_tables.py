@@ -15,6 +15,7 @@ from hypothesis import given, strategies as st
 
 import unslant
 from unslant import Embedding, InputError
+from unslant._io import companions
 
 WORDS = ["nurse", "head nurse", "1,000", '"quoted"', "a;b", "nan", "1990", "नर्स", "#"]
 ROWS = np.random.default_rng(0).normal(size=(len(WORDS), 6)).astype(np.float32)
@@ -66,6 +67,14 @@ SHEETS = {
     "comma, then spaces": LISTS.assign(embedding=[" ".join(map(str, row)) for row in ROWS]).to_csv(header=False),
     "NumPy's numbers": LISTS.assign(embedding=list(map(list, ROWS))).to_csv(),
     "counts": NAMED.assign(count=range(90, 81, -1)).to_csv(index=False),
+    "header of floats": FRAME.rename(columns=float).to_csv(),
+    "wrapped, tabs": LISTS.assign(embedding=[np.array2string(row, 30, 9) for row in ROWS]).to_csv(sep="\t"),
+    "JSON records": LISTS.to_json(orient="records", double_precision=12, indent=1),
+    "JSON object": json.dumps(dict(zip(WORDS, ROWS.tolist(), strict=True))),
+    "JSON pairs": json.dumps(list(zip(WORDS, ROWS.tolist(), strict=True))),
+    "JSON Lines of strings": "\r".join(
+        json.dumps({"word": word, "vec": list(map(str, row))}) for word, row in zip(WORDS, ROWS, strict=True)
+    ),
 }
 
 
@@ -82,6 +91,20 @@ def test_arrays_that_pandas_prints_over_many_lines(file):
     np.testing.assert_allclose(table.vectors, rows, atol=1e-7)
 
 
+@pytest.mark.parametrize("separator", [",", "\t", " "])
+@pytest.mark.parametrize("printed", [lambda row: np.array2string(row, 30, 9), np.ndarray.tolist], ids=["array", "list"])
+def test_printed_lists_need_no_quotes(file, separator, printed):
+    table = unslant.load(file("".join(f"w{at}{separator}{printed(row)}\n" for at, row in enumerate(ROWS))))
+    assert table.words == [f"w{at}" for at in range(len(ROWS))]
+    np.testing.assert_allclose(table.vectors, ROWS, atol=1e-7)
+
+
+def test_json_that_is_longer_than_a_chunk(file):
+    rows = {f"{at}{'é' * 2_000}": [at, 0.5] for at in range(2_500)}
+    table = unslant.load(file(json.dumps(rows, ensure_ascii=False)))
+    assert (table.words, table.vectors.tolist()) == (list(rows), list(rows.values()))
+
+
 @pytest.mark.parametrize(
     ("text", "words", "dim"),
     [
@@ -93,6 +116,12 @@ def test_arrays_that_pandas_prints_over_many_lines(file):
         ("a,b\t0.1\t0.2\n1,000\t0.1\t0.3\n3.5\t0.1\t0.4\n", ["a,b", "1,000", "3.5"], 2),
         ("1,000 0.5 0.25\n", ["1,000"], 2),
         ("he 1 2 3\nshe 0.5 1 2\n", ["he", "she"], 3),
+        ("word,0,1\nhe,3,-4\nshe,5,6\n", ["he", "she"], 2),
+        ("he,0,1\nshe,5,6\n", ["he", "she"], 2),
+        ("".join(f"{word},{at},-{at}\n" for at, word in enumerate("abcdefghi", 3)), list("abcdefghi"), 2),
+        ("".join(f"{word} 0.5 {at % 2}\n" for at, word in enumerate("abcdefghi")), list("abcdefghi"), 2),
+        ("head nurse 0.1 0.2\narmy nurse 0.1 0.3\n", ["head nurse", "army nurse"], 2),
+        ("id,age,pay\n1,0.1,0.2\n2,0.1,0.3\n", ["1", "2"], 2),
     ],
 )
 def test_words_that_look_like_something_else(file, text, words, dim):
@@ -104,13 +133,42 @@ def test_words_that_look_like_something_else(file, text, words, dim):
     ("text", "message"),
     [
         ("in,,\nat,0.1,0.2\non,0.1,0.3\n", "'in,,' is taken for a title"),
-        (FRAME.assign(count=range(9)).to_csv(header=False), "taken for ids or counts"),
-        (pd.DataFrame(np.eye(9) / 2, columns=list("abcdefghi")).to_csv(), "save it transposed"),
+        (FRAME.assign(count=range(9)).to_csv(header=False), "column 8, as in '0', is taken for ids"),
+        ("word,n,x,y\nhe,900,0.1,0.2\nshe,80,0.1,0.3\n", "column 2, as in '900'"),
+        ("word,v2,v1\nhe,0.1,0.2\nshe,0.1,0.3\n", "out of order"),
+        ("he,0.1,0.2\nshe,0.1,0.3\nTotal,0.2,0.5\n", "Remove it if it is a sum"),
     ],
 )
 def test_a_guess_is_a_warning(file, text, message):
     with pytest.warns(unslant.InputWarning, match=message):
         unslant.load(file(text))
+
+
+@pytest.mark.parametrize("separator", [",", "\t", " "])
+@pytest.mark.parametrize("row", ["{word} {count} {values}", "{word} {values} {count}", "{word} {tag} {values}"])
+def test_a_count_or_a_tag_is_neither_a_value_nor_part_of_the_word(file, row, separator):
+    rows = [("he", 900, "PRON", "0.5 0.25"), ("she", 800, "PRON", "0.5 1.5"), ("man", 50, "NOUN", "2.5 0.75")]
+    text = "\n".join(row.format(word=word, count=count, tag=tag, values=values) for word, count, tag, values in rows)
+    with pytest.warns(unslant.InputWarning, match="as in '(900|PRON)', is taken for ids, counts or tags"):
+        table = unslant.load(file(text.replace(" ", separator)))
+    assert (table.words, table.vectors.tolist()) == (["he", "she", "man"], [[0.5, 0.25], [0.5, 1.5], [2.5, 0.75]])
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda frame: frame.to_csv(),
+        lambda frame: frame.to_csv(sep="\t", index=False),
+        lambda frame: frame.rename(index="V{}".format).to_csv(),
+    ],
+    ids=["numbered", "bare", "named"],
+)
+def test_a_column_for_each_word(file, save):
+    words = ["The", "word", "id", "1990", "count", "he", "she", "nurse", "pilot"]
+    with pytest.warns(unslant.InputWarning, match="its columns are taken for words"):
+        table = unslant.load(path := file(save(pd.DataFrame(ROWS.T, columns=words))))
+    assert (table.words, table.vectors.tolist()) == (words, ROWS.tolist())
+    assert unslant.load(path, words=file("\n".join("abcdef"), "list")).vectors.tolist() == ROWS.T.tolist()
 
 
 def test_numbers_alone_take_their_words_from_a_list(file):
@@ -151,6 +209,13 @@ def test_any_word_that_pandas_quotes_comes_back(file, words):
         ("word,a,b,c\nhe,nan,0.1,0.2\ncat,nan,0.1,0.2\ndog,0.1,0.3,0.5\n", "line 2: 'nan' stands where"),
         ("a,noun,0.5,0.25\nb,verb,0.1,0.2\n", "several columns"),
         ('word,vector\na,"[0.5, 0.25]"\nb,"[0.5, 0.1, 0.2]"\n', "line 3.*3 values, not 2"),
+        ("word,vector\nhe,[0.1 0.2 ... 0.3]\nshe,[0.3 0.4 ... 0.1]\n", "line 2.*cut short with '...'"),
+        ("a\t[0.5\n 0.25]\nb\t[0.5\n 0.25]\nc\t[0.5\n 0.25 1]\n", "line 5.*3 values, not 2"),
+        ("a\t\u22120.5\t0.1\nb\t\u22120.25\t0.2\n", "line 1: '\u22120.5' stands where"),
+        ('{"a": [0.5, 1], "b": [0.5, null]}', "entry 2.*missing"),
+        ('{"a": [0.5, 1], "b": [0.5, 1', "entry 2.*download"),
+        ('[["a", [0.5, 1]]] [["b", [0.5, 1]]]', "after entry 1"),
+        ('{"words": ["a"], "vectors": [[0.5, 1]]}', "neither a list of records"),
     ],
 )
 def test_a_bad_sheet_is_named(file, text, message):
@@ -218,6 +283,12 @@ def test_numpy_opens_our_npz():
         ("vocab.txt", "".join(f"{word} {WORDS.index(word)}\n" for word in sorted(WORDS))),
         ("id2word.json", json.dumps(dict(enumerate(WORDS)))),
         ("in.json", json.dumps(WORDS)),
+        ("words.txt", "".join(f"{WORDS.index(word)} {word}\n" for word in sorted(WORDS))),
+        ("words.csv", pd.DataFrame({"id": np.arange(9.0), "word": WORDS}).sort_values("word").to_csv(index=False)),
+        ("words.csv", pd.DataFrame({"word": WORDS, "count": range(9, 0, -1)}, index=range(1, 10)).to_csv()),
+        ("vocab.pkl", pickle.dumps(WORDS, 0)),
+        ("in_word2id.pkl", pickle.dumps({word: WORDS.index(word) for word in sorted(WORDS)}, 0)),
+        ("itos.pickle", pickle.dumps(dict(enumerate(WORDS)))),
         ("vocab.json", json.dumps({word: WORDS.index(word) for word in sorted(WORDS)})),
         (
             "metadata.tsv",
@@ -238,10 +309,63 @@ def test_words_that_are_absent_too_few_or_in_doubt(cli, file):
     np.save("in.npy", ROWS)
     assert "no words" in cli("info", "in.npy").err
     assert "has 2 words, and in.npy has 9 rows" in cli("info", "in.npy", "--words", file("a\nb\n", "few.txt")).err
-    file("\n".join(WORDS), "words.txt"), file("\n".join(WORDS[::-1]), "labels.txt")
+    file("\n".join(WORDS), "words.txt"), file("\n".join(WORDS[::-1]), "in.txt")
     assert "Pick one with --words" in cli("info", "in.npy").err
     assert cli("convert", "in.npy", "out.safetensors", "--words", "words.txt").code == 0
     assert_read("out.safetensors")
+
+
+@pytest.mark.parametrize("padding", [0, 1])
+@pytest.mark.parametrize("name", ["vocab.txt", "vocab.json"])
+def test_ids_from_one(file, name, padding):
+    np.save("in.npy", np.vstack([np.zeros((padding, 6)), ROWS]))
+    np.savetxt("in.tsv", np.load("in.npy"), delimiter="\t")
+    ids = {word: WORDS.index(word) + 1 for word in sorted(WORDS)}
+    file(json.dumps(ids) if name.endswith("json") else "".join(f"{word} {ids[word]}\n" for word in ids), name)
+    for source in ("in.npy", "in.tsv"):
+        with pytest.warns(unslant.InputWarning, match="without its first row" if padding else "gets the first row"):
+            assert_read(source)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("in.txt", "".join(f"other{at} 0.5 0.25\n" for at in range(9))),
+        ("in.csv", FRAME.rename(index=str.upper).to_csv()),
+        ("in.json", json.dumps(dict(zip("abcdefghi", ROWS.tolist(), strict=True)))),
+        ("in.pkl", pickle.dumps(list("abcdefghi"))),
+    ],
+    ids=["text", "CSV", "JSON", "pickle"],
+)
+def test_a_table_beside_an_array_is_not_opened_as_its_words(file, name, content):
+    np.save("in.npy", ROWS)
+    words = file("\n".join(WORDS), "words.txt")
+    file(content, name)
+    assert_read("in.npy")
+    assert [path.name for path in companions(Path("in.npy"))] == [words.name]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("metadata.tsv", "Lemma\tn\n" + "".join(f"{word}\t7\n" for word in WORDS[1:]), "has 8 words"),
+        ("metadata.tsv", "".join(f"{word}\t7\n" for word in ["the", *WORDS]), "has 10 words"),
+        ("words.txt", "".join(f"{word} 0.5 0.25\n" for word in WORDS), "is a table of vectors"),
+        ("words.txt", "a corpus\n" * 2_000, "has 2,000 lines"),
+        ("words.json", json.dumps({word: 2 * at for at, word in enumerate(WORDS)}), "no gaps"),
+    ],
+    ids=["short", "long", "table", "corpus", "gaps"],
+)
+def test_a_list_that_does_not_fit_never_shifts_the_words(file, name, content, message):
+    np.save("in.npy", ROWS)
+    with pytest.raises(InputError, match=message):
+        unslant.load("in.npy", words=file(content, name))
+
+
+def test_a_header_that_may_hide_a_missing_word_is_a_warning(file):
+    np.save("in.npy", ROWS)
+    with pytest.warns(unslant.InputWarning, match="'Word' is taken for its first word"):
+        unslant.load("in.npy", words=file("\n".join(["Word", *WORDS[1:]])))
 
 
 def test_the_list_of_words_is_never_overwritten(cli, file):
@@ -277,6 +401,10 @@ def test_no_pickle_is_run(file):
     for source in ["in.npz", "objects.npy", *(file(pickle.dumps(Trap(), at), f"{at}.kv") for at in range(6))]:
         with pytest.raises(InputError):
             unslant.load(source)
+    np.save("in.npy", ROWS[:1])
+    for protocol in range(6):
+        with pytest.raises(InputError):
+            unslant.load("in.npy", words=file(pickle.dumps([Trap()], protocol), "words.pkl"))
     assert not Path("ran").exists()
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from itertools import count
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,8 @@ MatchKind: TypeAlias = Literal["exact", "marked", "unicode", "joiners", "case", 
 CONCEPTNET_PREFIX = re.compile(r"/c/([a-z]{2,3})/")
 WORD_STARTS = ("▁", "Ġ")  # How SentencePiece and byte-level BPE mark a piece that begins a word.
 _NO_JOINERS = str.maketrans("", "", "\u200c\u200d")
+# Universal Dependencies' parts of speech, as in NLPL's nurse_NOUN and sense2vec's nurse|NOUN.
+_TAG = re.compile(r"(?<=.)[_|](?:ADJ|ADP|ADV|AUX|[CS]?CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SYM|VERB|X)\Z")
 
 
 def encoded(word: str) -> bytes:
@@ -85,10 +87,14 @@ class Vocabulary:
                     for row in candidates:
                         if rule(self.words[row]) == rule(spelling):
                             return row, kind
+        if self._untagged and (found := self._untagged.words.search(word, None)):
+            return self._untagged.rows[found[0]][0], "marked" if found[1] == "exact" else found[1]
         return None
 
     def spellings(self, word: str, lang: str | None) -> list[int]:
         """The row that `search` finds; and for a word in lower case, those of its other cases, as He is of he."""
+        if self._untagged and (bare := self._untagged.words.spellings(word, None)):
+            return [row for at in bare for row in self._untagged.rows[at]]
         if word != word.lower():  # Ms is not ms.
             return [found[0]] if (found := self.search(word, lang)) else []
         spelt = [prefix + word for prefix in ["", *self._prefixes(lang)]]
@@ -116,6 +122,18 @@ class Vocabulary:
         sample = self.words[:: len(self.words) // 1000 + 1]
         return [mark for mark in WORD_STARTS if 10 * sum(word.startswith(mark) for word in sample) > len(sample)]
 
+    @cached_property
+    def _untagged(self) -> "_Untagged | None":
+        """None unless most words end in a part of speech."""
+        sample = self.words[:: len(self.words) // 1000 + 1]
+        if 2 * sum(_TAG.search(word) is not None for word in sample) <= len(sample):
+            return None
+        rows: dict[str, list[int]] = {}
+        for row, word in enumerate(self.words):
+            rows.setdefault(_TAG.sub("", word).replace("::", "_"), []).append(row)  # NLPL has New::York_PROPN.
+        (words := Vocabulary()).extend(list(rows))
+        return _Untagged(words, list(rows.values()))
+
     def _alike(self, word: str) -> list[int]:
         hashes, rows = self._loose_index
         wanted = hash(loosest(word))
@@ -127,6 +145,11 @@ class Vocabulary:
         hashes = np.fromiter(map(hash, map(loosest, self.words)), np.int64, len(self.words))
         rows = np.argsort(hashes)
         return hashes[rows], rows
+
+
+class _Untagged(NamedTuple):
+    words: Vocabulary
+    rows: list[list[int]]  # Those of each word, one for each of its tags.
 
 
 def is_unicode(word: str) -> bool:

@@ -15,7 +15,7 @@ from ..._core import BLOCK_VALUES, Rows
 from ..sources import SAMPLE, Stream
 from ._cells import is_number, require_uncut
 from ._format import MAX_LINE_BYTES, Block, Contents, OpenFile, of_matrix, require_dim
-from ._layout import HEADER, LAYOUT_LINES, is_text, text_layout
+from ._layout import HEADER, LAYOUT_LINES, is_text, text_layout, title_of
 from ._sheet import ENOUGH_ROWS, Sheet, sheet_of
 from ._word_files import words_for
 
@@ -25,13 +25,12 @@ _QUOTED = re.compile(r'^"[^"\t\n]*+""[^\t\n]*+\t|\A(?:"[^"\n]++"[ \t].*+\n){2}',
 _VALUE_AFTER = re.compile(r"[,;|] ?[+-]?\d*+\.\d")
 _FIRST_ITEM = re.compile(r"\[ *+[+-]?\.?\d")
 _NEXT_ITEM = re.compile(r" ++[+-]?\.?\d")
-_BARE_LIST = re.compile(r"(?<=[,;| ])\[[-+.,\deE\s]++\]")
 _BLANK = f" \r\n{SEPARATORS}"
 
 
 def sheet_in(head: bytes, name: str) -> Sheet | None:
     """None for a word and its values on each line, parted by spaces or tabs, which the faster reader takes."""
-    if HEADER.match(head):
+    if HEADER.match(head, len(title_of(head))):
         return None
     text = head.decode("utf-8-sig", "surrogateescape")
     lines = io.StringIO(text, newline="").readlines()[: -1 if len(head) == SAMPLE else None]
@@ -67,6 +66,8 @@ def _is_more_than_plain(sheet: Sheet, rows: list[list[str]], looks_plain: bool) 
     body = rows[sheet.skipped :]
     is_even = sheet.word is not None and len({row[sheet.word] for row in body if len(row) == sheet.width}) == len(body)
     has_others = bool(sheet.other_columns) and (is_even or sheet.separator == "\t")  # And not words such as `route 66`.
+    if sheet.separator == "\t" and sheet.word is not None and any(_has_bad_value(row, sheet) for row in body):
+        return True  # Its own reader names the cell.
     if not looks_plain:
         return sheet.has_header or has_others or sheet.word != 0 or not {",", "["}.isdisjoint(rows[-1][-1])
     if sheet.word is None:  # Only numbers, of which the first is sometimes whole.
@@ -74,16 +75,21 @@ def _is_more_than_plain(sheet: Sheet, rows: list[list[str]], looks_plain: bool) 
     return sheet.dim > 1 and (sheet.has_header or (has_others and len(body) > 1))
 
 
+def _has_bad_value(row: list[str], sheet: Sheet) -> bool:
+    return len(row) == sheet.width and not sheet.is_list and not all(is_number(row[at]) for at in sheet.values)
+
+
 def _rows(lines: Iterable[str], separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with its line."""
-    lines = _with_whole_lists(lines, quoting=separator != "\t")
+    lines = _with_whole_lists(lines, separator)
     tabbed = enumerate(map(_tabbed, lines), start=1)
     rows = tabbed if separator == "\t" else split_rows(lines, separator, name, padded=separator == " ")
     return ((number, cells) for number, cells in rows if any(map(str.strip, cells)))
 
 
-def _with_whole_lists(lines: Iterable[str], *, quoting: bool) -> Iterator[str]:
+def _with_whole_lists(lines: Iterable[str], separator: str) -> Iterator[str]:
     """A printed list has no quotes, and NumPy wraps it. Empty lines take the place of those that are joined."""
+    bare = re.compile(rf"(?:(?<={re.escape(separator)})|(?<={re.escape(separator)} ))(\[[-+.,\deE\s]++\])")
     parts: list[str] = []
     size = 0
     for line in chain(lines, [""]):
@@ -98,7 +104,7 @@ def _with_whole_lists(lines: Iterable[str], *, quoting: bool) -> Iterator[str]:
             continue
         if parts:
             joined = "".join(parts)
-            yield _BARE_LIST.sub(r'"\g<0>"', joined) if quoting and '"' not in joined else joined
+            yield joined if separator == "\t" or '"' in joined else bare.sub(r'"\1"', joined)
             yield from [""] * (len(parts) - 1)
         parts, size = [line] if _FIRST_ITEM.match(line, max(0, line.rfind("["))) else [], 0
         if line and not parts:

@@ -129,7 +129,7 @@ def title_of(head: bytes) -> bytes:
 def _has_values(line: bytes) -> bool:
     """A title may end in a year or a version."""
     fields = line.split()
-    return _trailing_numbers(fields) > 1 or (len(fields) == 2 and is_decimal(fields[1]))
+    return _trailing_numbers(fields) > 1 or sum(map(is_decimal, fields[1:])) > (len(fields) > 2)
 
 
 def is_decimal(field: bytes) -> bool:

@@ -13,7 +13,7 @@ ENOUGH_ROWS = 8  # To take a column of whole numbers for counts.
 _FRACTION = re.compile(r"\d\.\d\d")
 _DIMENSION = re.compile(r"\A\s*(?:[dvxe]|dim[a-z]*)[ _.]?", re.IGNORECASE)  # Before its number.
 _LAST_NUMBER = re.compile(r"(?<!\d)\d{1,9}\Z")
-_GLUED = re.compile(r"[\s,;][+-]?\d*+\.\d++(?:e[+-]?\d++)?\Z")  # The end of a word and a value, parted otherwise.
+_GLUED = re.compile(r"[\s,;]\[?[+-]?\d*+\.\d++(?:e[+-]?\d++)?\Z")  # The end of a word and a value, parted otherwise.
 # The usual names, best first.
 WORD_NAMES = ("word", "words", "token", "tokens", "term", "vocab", "vocabulary", "key", "keys", "label", "text", "name")
 VECTOR_NAMES = ("vector", "vectors", "embedding", "embeddings", "emb", "vec")
@@ -61,7 +61,7 @@ def sheet_of(rows: list[list[str]], separator: str, file: str) -> Sheet | None:
     start = headers[-1] + 1 if headers else start
     header = [cell.strip() for cell in rows[start - 1]] if headers else []
     header = [""] * (width - len(header)) + header
-    names = [name.lower() for name in header]
+    names = [name.lower() if (number := as_index(name)) is None else str(number) for name in header]
 
     filled = [at for at in range(width) if any(columns[at])]
     if vectors := _word_columns(names, columns, filled):
