@@ -27,7 +27,8 @@ from pathlib import Path
 
 BUILD = Path(__file__).resolve().parents[1] / "build/fuzz"
 STORED = Path(__file__).with_name("stored")
-os.environ |= {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(BUILD / "kernels")}  # The cache ignores the first.
+if os.environ.setdefault("NUMBA_BOUNDSCHECK", "1") == "1":
+    os.environ["NUMBA_CACHE_DIR"] = str(BUILD / "kernels")  # The usual cache would ignore the setting.
 
 import numpy as np
 
@@ -189,10 +190,12 @@ def records():
 
 
 def models():
+    sys.modules |= {"torch": None, "cupy": None}  # spaCy would load them, which takes longer than a short run.
     import spacy
     from safetensors.numpy import save_file
     from tokenizers import Tokenizer, models
 
+    del sys.modules["torch"], sys.modules["cupy"]
     nlp = spacy.blank("xx")
     for word in WORDS:
         nlp.vocab.set_vector(word, TABLE[word])

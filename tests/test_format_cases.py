@@ -48,7 +48,7 @@ def test_shared_case(shared, case, on_disk):
 def test_words_with_a_part_of_speech_are_audited_and_spared(shared, cli):
     path = shared / "cases/round2/pos_tagged.vec"
     (expected,) = (case["expect"]["effect_size"] for case in CASES if case["file"].endswith(path.name))
-    career = cli("audit", path, "--json").json["biases"]["gender"]["tests"]["career"]
+    career = cli("audit", path, "--json").json["biases"]["gender"]["tests"]["career"]["weat"]
     assert career["effect_size"] == pytest.approx(expected["gender.career"], abs=1e-4)
     table = unslant.load(path)
     assert [table.words[row] for row in vocabulary_of(table).spellings("nurse", None)] == ["nurse_NOUN", "nurse_VERB"]

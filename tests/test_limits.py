@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -18,29 +19,32 @@ MOST = 65_536
 CHILD = """
 import json, resource, sys, warnings
 import unslant
+from unslant._io.sources import _stream
 warnings.simplefilter("ignore")
 for name in sys.argv[1:]:
     try:
         print(json.dumps("read {} x {}".format(*unslant.load(name).vectors.shape)))
     except unslant.InputError as error:
         print(json.dumps(str(error)))
+    _stream.EXPANSION_GRACE = 16 << 20  # The first file has met the true one, which takes a second to fill.
 """
 
 
 def capped():
     resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20,) * 2)
-    resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
 
 def endless(start, piece):
-    """A few kilobytes that unpack to 64 GB."""
-    return bz2.compress(start) + bz2.compress(piece * ((16 << 20) // len(piece))) * 4096
+    """A few kilobytes that unpack to 2 GB."""
+    return bz2.compress(start) + bz2.compress(piece * ((1 << 20) // len(piece))) * 2048
 
 
 def test_every_limit(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own reserves a gigabyte, which the cap would count.
     cases = {
+        "newlines.gz": (gzip.compress(b"a 0.5 0.5\n") + gzip.compress(b"\n" * (1 << 20)) * 270, "500 times"),
         "widest.vec": (b"a" + b" 0.5" * MOST, f"read 1 x {MOST}"),
         "wider.vec": (b"a" + b" 0.5" * (MOST + 1), "dimensions"),
         "widest.csv": (b"a" + b",0.5" * MOST, f"read 1 x {MOST}"),
@@ -64,11 +68,11 @@ def test_every_limit(tmp_path, monkeypatch):
 
     np.savez("longer.npz", words=np.array(["w" * (MOST + 1)], dtype=object), vectors=np.ones((1, 2)))
     with zipfile.ZipFile("zeros.npz", "w", zipfile.ZIP_DEFLATED) as archive, archive.open("vectors.npy", "w") as member:
-        member.writelines(bytes(1 << 20) for _ in range(300))
+        member.writelines(bytes(1 << 20) for _ in range(20))
     (entry := tarfile.TarInfo("model.safetensors.index.json")).size = 7 << 30
     Path("model.tar.bz2").write_bytes(endless(entry.tobuf(), b"\0"))
-    rows = pa.FixedSizeListArray.from_arrays(np.zeros(9_000 * 4_000), 4_000)
-    pq.write_table(pa.table({"word": list(map(str, range(9_000))), "vector": rows}), "zeros.parquet")
+    rows = pa.FixedSizeListArray.from_arrays(np.zeros(600 * 4_000), 4_000)
+    pq.write_table(pa.table({"word": list(map(str, range(600))), "vector": rows}), "zeros.parquet")
     expected |= {"longer.npz": "longer than 65,536"}
     expected |= dict.fromkeys(["zeros.npz", "model.tar.bz2", "zeros.parquet"], "500 times")
 
@@ -79,7 +83,9 @@ def test_every_limit(tmp_path, monkeypatch):
 
 
 def test_a_short_run_of_the_fuzzer_finds_nothing():
-    done = subprocess.run([sys.executable, Path(__file__).with_name("fuzzing.py")], capture_output=True, text=True)
+    """Without bounds checks, for which every kernel would be compiled again. `make fuzz` has them."""
+    command = [sys.executable, Path(__file__).with_name("fuzzing.py"), "--cases", "10"]
+    done = subprocess.run(command, env=os.environ | {"NUMBA_BOUNDSCHECK": "0"}, capture_output=True, text=True)
     assert (done.returncode, " read" in done.stdout, " refused" in done.stdout) == (0, True, True), (
         done.stdout + done.stderr
     )

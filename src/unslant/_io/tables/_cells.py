@@ -33,9 +33,11 @@ def list_items(cell: str) -> list[str]:
 
 
 def is_list(cell: str) -> bool:
+    if is_number(cell):
+        return False
     parts = [part for part in list_items(cell)[:3] if part != "..."]
     marked = cell.rstrip().endswith(("]", ")", "}")) or not are_whole(parts)  # 1,000,000 is a word.
-    return len(parts) > 1 and marked and all(map(is_number, parts)) and not is_number(cell)
+    return len(parts) > 1 and marked and all(map(is_number, parts))
 
 
 def require_uncut(cell: str, place: str) -> None:

@@ -64,7 +64,7 @@ def sheet_of(rows: list[list[str]], separator: str, file: str) -> Sheet | None:
     names = [name.lower() if (number := as_index(name)) is None else str(number) for name in header]
 
     filled = [at for at in range(width) if any(columns[at])]
-    if vectors := _word_columns(names, columns, filled):
+    if headers and (vectors := _word_columns(names, columns, filled)):
         words = [header[at] for at in vectors]
         return Sheet(separator, start, True, width, None, False, vectors, False, len(vectors), None, [], words)
     lists = [at for at in filled if mostly(is_list, columns[at])]
@@ -115,9 +115,7 @@ def _word_columns(names: Sequence[str], columns: Sequence[Sequence[str]], filled
 
 
 def _has_values(row: list[str]) -> bool:
-    numbers = list(filter(is_number, row))
-    missing = sum(bool(cell.strip()) and is_value(cell) for cell in row)
-    return missing > 1 or not are_whole(numbers) or any(map(is_list, row))
+    return not are_whole(filter(is_number, row)) or sum(map(is_value, filter(str.strip, row))) > 1 or any(map(is_list, row))
 
 
 def _counts(numbers: Mapping[int, Sequence[str]], word: int, *, is_plain: bool) -> set[int]:
@@ -127,7 +125,7 @@ def _counts(numbers: Mapping[int, Sequence[str]], word: int, *, is_plain: bool) 
     """
     whole = {at for at, cells in numbers.items() if are_whole(cells)}
     counts = {at for at in whole if at < word and len(set(numbers[at])) > 1}
-    fractional = [at for at, cells in numbers.items() if has_fractions(cells)]
+    fractional = [at for at, cells in numbers.items() if whole and has_fractions(cells)]
     if fractional and (outer := {at for at in whole if not fractional[0] < at < fractional[-1]}):
         sizes = {at: max(abs(as_number(cell.strip()) or 0) for cell in cells) for at, cells in numbers.items()}
         largest = max(1, *(sizes[at] for at in fractional))
