@@ -210,6 +210,8 @@ def test_a_limit_counts_distinct_words(file):
 
 
 def test_small_and_unusual_files(file):
+    for row in np.float32([[0.02, 0.02], [66_113, 1.56197e6]]):  # Their bytes look like text, and like a phrase's end.
+        assert unslant.load(file(binary(["a"], row[None], b"\n")))["a"].tolist() == row.tolist()
     assert unslant.load(file("route 66 0.1 0.2\nweb 2.0 apps 0.1 0.3\n")).words == ["route 66", "web 2.0 apps"]
     assert unslant.load(file(BINARY.replace(b"\n", b"\r\n"))).words == ["she", "he"]
     assert_is_the_table(unslant.load(file(zipped(**{"noticeboard.vec": CLEAN, "paper.docx": zipped(a=b"text")}))))

@@ -93,12 +93,7 @@ def _with_whole_lists(lines: Iterable[str], separator: str) -> Iterator[str]:
     parts: list[str] = []
     size = 0
     for line in chain(lines, [""]):
-        if (
-            parts
-            and size < MAX_LINE_BYTES
-            and "]" not in parts[-1][parts[-1].rfind("[") + 1 :]
-            and _NEXT_ITEM.match(line)
-        ):
+        if parts and size < MAX_LINE_BYTES and "]" not in parts[-1].rpartition("[")[2] and _NEXT_ITEM.match(line):
             parts.append(line)
             size += len(line)
             continue
@@ -120,8 +115,7 @@ def _tabbed(line: str) -> list[str]:
 
 
 def lines_of(stream: Stream) -> Iterator[str]:
-    decoder, carried, count = codecs.getincrementaldecoder("utf-8-sig")("surrogateescape"), "", 0
-    empty = 0
+    decoder, carried, count, empty = codecs.getincrementaldecoder("utf-8-sig")("surrogateescape"), "", 0, 0
     for data in stream.chunks():
         *lines, carried = io.StringIO(carried + decoder.decode(data), newline="").readlines() or [""]
         count += len(lines)

@@ -52,7 +52,8 @@ def is_text(head: bytes) -> bool:
         return True
     if header := HEADER.match(head):
         sample = head[header.end() :][:4096]
-        return not _CONTROL.search(sample) and "\ufffd" not in sample.decode("utf-8", "replace")[:-1]
+        is_spelt = not sample.strip() or re.search(rb"[ \t][-+]?\.?\d", sample)  # A few floats can be valid UTF-8.
+        return bool(is_spelt) and not _CONTROL.search(sample) and "\ufffd" not in sample.decode("utf-8", "replace")[:-1]
     return b"\0" not in head[:4096] and not impostor(head) and not PICKLE.match(head)
 
 

@@ -115,7 +115,11 @@ def _word_columns(names: Sequence[str], columns: Sequence[Sequence[str]], filled
 
 
 def _has_values(row: list[str]) -> bool:
-    return not are_whole(filter(is_number, row)) or sum(map(is_value, filter(str.strip, row))) > 1 or any(map(is_list, row))
+    return (
+        not are_whole(filter(is_number, row))
+        or sum(map(is_value, filter(str.strip, row))) > 1
+        or any(map(is_list, row))
+    )
 
 
 def _counts(numbers: Mapping[int, Sequence[str]], word: int, *, is_plain: bool) -> set[int]:

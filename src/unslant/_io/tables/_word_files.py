@@ -42,9 +42,9 @@ def words_for(table: OpenFile, count: int) -> list[str]:
 
 
 def word_files(path: Path) -> list[list[Path]]:
-    """The files beside `path` that may have its words, in tiers from the likeliest. For a.1.npy, these are such as:
+    """The files beside `path` that may have its words, in tiers from the likeliest.
 
-    a.1_vocab.txt and a.1.vocab; a_vocab.txt; a.1.txt and words.txt; any other array.
+    For a_mat.npy: a_mat_vocab.txt or a_mat.vocab; then a_vocab.txt; then a_mat.txt or words.txt; then any other array.
     """
     tiers: list[list[Path]] = [[], [], [], []]
     starts = [path.name, path.stem, _VECTORS.sub("", path.stem)]

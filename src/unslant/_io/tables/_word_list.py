@@ -19,8 +19,9 @@ PICKLES = (".pkl", ".pickle")
 HEAD_BYTES = 64 << 10
 MOST_NUMBERS = 16  # In a line of a list of words, such as ids, counts and scores.
 
-_WITH_NUMBER = re.compile(r"(\S.*?) +(\d{1,18}) *")
-_NUMBER_FIRST = re.compile(r" *(\d{1,18}) +(\S.*?) *")
+_PANDAS_NAMES = {"", "0", "1", *WORD_NAMES, *COUNT_NAMES}  # It numbers the columns that have no name.
+_WITH_NUMBER = re.compile(r"(.*[^ ]) ++(\d{1,18})")
+_NUMBER_FIRST = re.compile(r"(\d{1,18}) ++(.+)")
 _VALUE = re.compile(rb"(?<![\w.])\d++(\.\d)?")
 
 
@@ -76,12 +77,13 @@ def _words(file: Path, count: int) -> WordList:
         return _column([line.columns for line in read_lines(file, split_on_spaces=False, comments=False)], count)
     if holds_vectors(file, is_namesake=False):
         raise InputError(f"{file.name} is a table of vectors, and no list of words. Give one word for each row.")
+    trimmed = [line.strip(" ") for line in lines]
     for pattern, word in ((_WITH_NUMBER, 0), (_NUMBER_FIRST, 1)):  # As GloVe writes its vocabulary, or with ids.
-        numbered = [list(found.groups()) for found in map(pattern.fullmatch, lines) if found]
+        numbered = [list(found.groups()) for found in map(pattern.fullmatch, trimmed) if found]
         if len({cells[word] for cells in numbered}) == len(lines):
             return _column(numbered, count)
-    trimmed = [line.strip(" ") for line in lines]  # Unless it is a space that tells two tokens apart.
-    return _column([[word] for word in (trimmed if len(set(trimmed)) == len(set(lines)) else lines)], count)
+    needs_spaces = len(set(trimmed)) < len(set(lines))  # They tell two tokens apart.
+    return _column([[word] for word in (lines if needs_spaces else trimmed)], count)
 
 
 def _column(rows: list[list[str]], count: int) -> WordList:
@@ -105,23 +107,20 @@ def _heading(rows: list[list[str]], count: int) -> tuple[int, str | None]:
     """How many rows are a title and a header. A header goes by its cells, and never makes up for a missing word."""
     extra = len(rows) - count
     for at, row in enumerate(rows[: MAX_TITLE_LINES + 1]):
-        names = [cell.lower() for cell in row]
-        below = rows[at + 1 : at + 4]
-        numbers = [all(map(is_number, cells)) for cells in zip(*below, strict=False)] if len(row) > 1 else []
-        names_numbers = len(numbers) == len(row) and any(
-            is_numbers and not is_number(name) for name, is_numbers in zip(names, numbers, strict=True)
-        )
-        is_named = not set(names).isdisjoint(WORD_NAMES) and not any(map(is_number, names))
-        if (names_numbers or (is_named and len(row) > 1)) and all(len(title) < len(row) for title in rows[:at]):
+        names = {cell.lower() for cell in row}
+        is_text, is_named = not any(map(is_number, names)), not names.isdisjoint(WORD_NAMES)
+        below = list(zip(*rows[at + 1 : at + 4], strict=False))
+        is_over_numbers = len(below) == len(row) and any(all(map(is_number, cells)) for cells in below)
+        if is_text and (is_named or is_over_numbers) and len(row) > max([1, *map(len, rows[:at])]):
             return at + 1, None
-        if at + 1 == extra and (is_named or set(names) <= {"", "0", "1"}):  # The second is pandas' own.
+        if at + 1 == extra and ((is_text and is_named) or names <= _PANDAS_NAMES):
             return extra, None
-    first = quoted(" ".join(rows[0])) if rows else ""
-    is_text = bool(rows) and len(rows[0]) > 1 and not any(map(is_number, rows[0]))
-    if extra == 1 and is_text:  # The Projector asks for a header over several columns.
+    first = rows[0] if rows else [""]
+    if not (first[0].lower() in SURE_WORD_NAMES if len(first) == 1 else not any(map(is_number, first))):
+        return 0, None
+    if extra == 1:  # The Projector asks for a header over several columns.
         return 1, None
-    is_doubtful = is_text or (bool(rows) and len(rows[0]) == 1 and rows[0][0].lower() in SURE_WORD_NAMES)
-    return 0, f"{first} is taken for its first word. If that is a header, a word is missing" if is_doubtful else None
+    return 0, f"{quoted(' '.join(first))} is taken for its first word. If that is a header, a word is missing"
 
 
 def _by_id(words: Iterable[Any], cells: Iterable[Any]) -> WordList | None:

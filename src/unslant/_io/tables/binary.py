@@ -29,7 +29,8 @@ VALUE_TYPES = ("<f4", "<f2", "<f8")  # The header does not say which. Nearly eve
 SAMPLE_ROWS = 50
 MAX_TAIL_BYTES = 256
 
-_CONTROL = re.compile(rb"[\0-\x1f]")
+_CONTROL = re.compile(r"[\0-\x1f]")
+_LINE_ENDS = (b"\n", b"\r\n")
 _PHRASE_TAIL = re.compile(rb"[^\0-\x20]++ ")
 
 
@@ -49,14 +50,19 @@ def _read(file: OpenFile) -> Contents:
 
 
 def _split(data: bytes, size: int) -> tuple[list[bytes], list[bytes], bytes]:
-    """The words and the vectors of the whole rows, and the rest."""
+    """The words, each with any line end before it, and the vectors of the whole rows; and the rest."""
     words, vectors, at = [], [], 0
     # Values may hold any byte, so find the space that ends the word and then count.
     while 0 <= (space := data.find(b" ", at, at + MAX_WORD_BYTES + 2)) < len(data) - size:
-        words.append(data[at:space].removeprefix(b"\r\n").lstrip(b"\n"))  # Only some writers end a row with LF.
+        words.append(data[at:space])
         at = space + 1 + size
         vectors.append(data[space + 1 : at])
     return words, vectors, data[at:]
+
+
+def _word(raw: bytes) -> str:
+    """Only some writers end a row with LF."""
+    return decoded(raw.removeprefix(b"\r\n").lstrip(b"\n"))
 
 
 def _fits(head: bytes, promised: int, size: int) -> bool:
@@ -64,7 +70,7 @@ def _fits(head: bytes, promised: int, size: int) -> bool:
     words, _, rest = _split(head, size)
     if not (words[1:] if len(head) == SAMPLE else len(words) == promised and not rest.strip()):
         return False
-    texts = [is_unicode(decoded(word)) and not _CONTROL.search(word) for word in words[1:SAMPLE_ROWS]]
+    texts = [is_unicode(word) and not _CONTROL.search(word) for word in map(_word, words[1:SAMPLE_ROWS])]
     return sum(texts) >= 0.9 * len(texts)
 
 
@@ -74,12 +80,15 @@ def _blocks(stream: Stream, promised: int, dim: int, dtype: np.dtype[Any], allow
         words, vectors, rest = _split(rest + data, dim * dtype.itemsize)
         rows = np.frombuffer(b"".join(vectors), dtype).reshape(-1, dim)
         for at in np.flatnonzero(_is_wild(rows[:, :16]).any(axis=1)):
-            if tail := _phrase_tail(vectors[at], dtype):
+            # A row that lies between line ends, or ends the file, has not been shifted.
+            before, after = words[at] if found + at else b"\n", words[at + 1] + b" " if at + 1 < len(words) else rest
+            is_whole = not after or (before.startswith(_LINE_ENDS) and after.startswith(_LINE_ENDS))
+            if not is_whole and (tail := _phrase_tail(vectors[at], dtype)):
                 raise InputError(
                     f"{stream.name}, row {found + at + 1}: the word seems to hold a space, before {quoted(tail)}, "
                     "which this format cannot. Save the table as text, or with _ in its phrases."
                 )
-        yield Block(list(map(decoded, words)), as_rows(rows))
+        yield Block(list(map(_word, words)), as_rows(rows))
         found += len(words)
         if len(rest) > MAX_WORD_BYTES + 1 and b" " not in rest[: MAX_WORD_BYTES + 2]:
             raise InputError(
@@ -96,11 +105,11 @@ def _blocks(stream: Stream, promised: int, dim: int, dtype: np.dtype[Any], allow
     check_count(stream.name, promised, found, f"row {found}", allow_short=allow_short)
 
 
-def _is_wild(values: NDArray[Any]) -> NDArray[np.bool_]:
+def _is_wild(values: NDArray[Any]) -> NDArray[Any]:
     """Of a size that no training gives, as most values are whose bytes were shifted."""
     sizes = np.abs(as_rows(values))
     with np.errstate(invalid="ignore"):
-        return ~((sizes == 0) | ((sizes > 1e-12) & (sizes < 1e6)))
+        return np.where(sizes == 0, False, ~((sizes > 1e-12) & (sizes < 1e6)))
 
 
 def _phrase_tail(vector: bytes, dtype: np.dtype[Any]) -> str | None:
