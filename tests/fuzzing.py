@@ -1,6 +1,6 @@
 """Damage a sound file of every kind that unslant parses, and check that each gives a result or an InputError.
 
-It runs in a process of its own, with Numba's bounds checks on and a cap on memory and on the time of each case.
+As a script it has Numba's bounds checks on and a cap on memory and on the time of each case.
 """
 
 import argparse
@@ -27,8 +27,8 @@ from pathlib import Path
 
 BUILD = Path(__file__).resolve().parents[1] / "build/fuzz"
 STORED = Path(__file__).with_name("stored")
-if os.environ.setdefault("NUMBA_BOUNDSCHECK", "1") == "1":
-    os.environ["NUMBA_CACHE_DIR"] = str(BUILD / "kernels")  # The usual cache would ignore the setting.
+if __name__ == "__main__":
+    os.environ |= {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(BUILD / "kernels")}  # The cache ignores the first.
 
 import numpy as np
 
@@ -190,12 +190,10 @@ def records():
 
 
 def models():
-    sys.modules |= {"torch": None, "cupy": None}  # spaCy would load them, which takes longer than a short run.
     import spacy
     from safetensors.numpy import save_file
     from tokenizers import Tokenizer, models
 
-    del sys.modules["torch"], sys.modules["cupy"]
     nlp = spacy.blank("xx")
     for word in WORDS:
         nlp.vocab.set_vector(word, TABLE[word])
@@ -296,6 +294,44 @@ def typed_files():
     yield "corpus.txt", page, lambda path: read_corpus(path, "corpus", 1)
 
 
+def samples():
+    """They are written into the working folder."""
+    return [sample for kind in (tables, records, models, transforms, typed_files) for sample in kind()]
+
+
+def fuzz(samples, cases, seed=0, before_each=lambda: None):
+    """How many cases were read, refused and faulty. The first file of each fault is kept."""
+    outcomes, faults = Counter(), set()
+    warnings.simplefilter("error", RuntimeWarning)
+    warnings.simplefilter("ignore", unslant.InputWarning)
+    for name, sound, read in samples:
+        path, rng = Path(name), random.Random(f"{seed} {name}")
+        for case in range(cases):
+            path.unlink(missing_ok=True)  # An earlier case may still have the old file mapped.
+            path.write_bytes(data := damaged(sound, rng))
+            before_each()
+            try:
+                read(path)
+                outcomes["read"] += 1
+            except unslant.InputError:
+                outcomes["refused"] += 1
+            except BaseException as error:  # Rust libraries panic outside Exception.
+                outcomes["faults"] += 1
+                frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "unslant/" in frame.filename]
+                place = (
+                    f"{type(error).__name__} at {frames[-1].filename}:{frames[-1].lineno}" if frames else repr(error)
+                )
+                if place not in faults:
+                    faults.add(place)
+                    BUILD.mkdir(parents=True, exist_ok=True)
+                    (kept := BUILD / f"{case}-{path.name}").write_bytes(data)
+                    print(f"{place}: {str(error)[:200]}\n  from {name}, kept as {kept}", flush=True)
+        path.unlink()
+        path.write_bytes(sound)
+        read(path)  # Otherwise the cases test only that a broken sample is refused.
+    return outcomes
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=100, help="for each file")
@@ -304,50 +340,16 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        samples = [
-            sample
-            for kind in (tables, records, models, transforms, typed_files)
-            for sample in kind()
-            if options.only in sample[0]
-        ]
+        chosen = [sample for sample in samples() if options.only in sample[0]]
         used = int(re.search(r"VmData:\s*(\d+)", Path("/proc/self/status").read_text())[1]) << 10
         resource.setrlimit(resource.RLIMIT_DATA, (used + MEMORY, used + MEMORY))
-        warnings.simplefilter("error", RuntimeWarning)
-        warnings.simplefilter("ignore", unslant.InputWarning)
-        outcomes, faults = Counter(), set()
-        for name, sound, read in samples:
-            path, rng = Path(name), random.Random(f"{options.seed} {name}")
-            for case in range(options.cases):
-                path.unlink(missing_ok=True)  # An earlier case may still have the old file mapped.
-                path.write_bytes(data := damaged(sound, rng))
-                faulthandler.dump_traceback_later(SECONDS, exit=True)
-                try:
-                    read(path)
-                    outcomes["read"] += 1
-                except unslant.InputError:
-                    outcomes["refused"] += 1
-                except BaseException as error:  # Rust libraries panic outside Exception.
-                    outcomes["faults"] += 1
-                    frames = [
-                        frame for frame in traceback.extract_tb(error.__traceback__) if "unslant/" in frame.filename
-                    ]
-                    place = (
-                        f"{type(error).__name__} at {frames[-1].filename}:{frames[-1].lineno}"
-                        if frames
-                        else repr(error)
-                    )
-                    if place not in faults:
-                        faults.add(place)
-                        (kept := BUILD / f"{case}-{path.name}").write_bytes(data)
-                        print(f"{place}: {str(error)[:200]}\n  from {name}, kept as {kept}", flush=True)
-            path.unlink()
-            path.write_bytes(sound)
-            read(path)  # Otherwise the cases test only that a broken sample is refused.
+        outcomes = fuzz(
+            chosen, options.cases, options.seed, lambda: faulthandler.dump_traceback_later(SECONDS, exit=True)
+        )
         faulthandler.cancel_dump_traceback_later()
-    print(f"{len(samples)} files: {', '.join(f'{count:,} {outcome}' for outcome, count in outcomes.items())}.")
-    return bool(faults)
+    print(f"{len(chosen)} files: {', '.join(f'{count:,} {outcome}' for outcome, count in outcomes.items())}.")
+    return "faults" in outcomes
 
 
 if __name__ == "__main__":
-    BUILD.mkdir(parents=True, exist_ok=True)
     sys.exit(main())

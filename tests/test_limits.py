@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import json
-import os
 import resource
 import subprocess
 import sys
@@ -11,6 +10,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
+import fuzzing
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -82,10 +82,7 @@ def test_every_limit(tmp_path, monkeypatch):
     assert {name: outcome for name, outcome in outcomes.items() if expected[name] not in outcome} == {}
 
 
-def test_a_short_run_of_the_fuzzer_finds_nothing():
-    """Without bounds checks, for which every kernel would be compiled again. `make fuzz` has them."""
-    command = [sys.executable, Path(__file__).with_name("fuzzing.py"), "--cases", "10"]
-    done = subprocess.run(command, env=os.environ | {"NUMBA_BOUNDSCHECK": "0"}, capture_output=True, text=True)
-    assert (done.returncode, " read" in done.stdout, " refused" in done.stdout) == (0, True, True), (
-        done.stdout + done.stderr
-    )
+def test_a_short_run_of_the_fuzzer_finds_nothing(tmp_path, monkeypatch):
+    """In this process, which has the libraries and the kernels loaded. `make fuzz` adds bounds checks and caps."""
+    monkeypatch.chdir(tmp_path)
+    assert set(fuzzing.fuzz(fuzzing.samples(), cases=20)) == {"read", "refused"}
