@@ -27,6 +27,9 @@ def test_an_indic_lexicon_is_whole_and_in_its_script(lang, script, least):
     assert len(bias.neutral_words) == sum(len(listed.words) for listed in bias.neutral.values())
     assert not set(bias.neutral_words) & set(bias.protected)
     assert bias.forms
+    assert lexicon.biases["caste"].groups == ("privileged", "marginalised")
+    assert bool(bias.grammar.pairs) == (lang != "bn")
+    assert not set(bias.grammar.words) & {*bias.defining_words, *bias.neutral_words}
 
     for bias in lexicon.biases.values():
         paired = [word for words in bias.fit + bias.test for word in words]
@@ -42,6 +45,7 @@ def test_an_indic_lexicon_is_whole_and_in_its_script(lang, script, least):
             *tested,
             *bias.neutral_words,
             *bias.protected,
+            *bias.grammar.words,
             *(word for forms in bias.forms for word in forms),
         ]
         assert {unicodedata.name(letter).split()[0] for word in words for letter in word} == {script}
@@ -53,7 +57,8 @@ def test_an_indic_lexicon_is_whole_and_in_its_script(lang, script, least):
 @pytest.mark.parametrize(("lang", "husband"), [("hi", "पति"), ("bn", "স্বামী"), ("te", "భర్త")])
 def test_real_vectors_have_the_pairs_and_agree_with_their_sides(indic, lang, husband):
     table, lexicon = indic[lang], unslant.Lexicon.load(lang)
-    every = [words for bias in lexicon.biases.values() for words in bias.fit + bias.test]
+    # These small tables lack most names of castes.
+    every = [words for kind in ("gender", "religion") for words in lexicon.biases[kind].fit + lexicon.biases[kind].test]
     assert sum(all(table.find(word) for word in words) for words in every) >= 0.85 * len(every)
 
     bias = lexicon.biases["gender"]
@@ -90,6 +95,9 @@ def test_the_english_lexicon_covers_four_kinds_with_no_leaks():
         "Jobs in 2015;\n;\nword;share\nnurse;0,9\nhead nurse;0,8\npilot;0,1\n",
         "occupation,count\nnurse,12\nhead nurse,3\npilot,13\n",
         "nurse\t0.9\nhead nurse\t0.8\npilot\t0.1\n",
+        "sep=,\nword\nnurse\nhead nurse\npilot\n",
+        "```\nnurse\nhead nurse\npilot\n```\n",
+        "rank,note,word\n1,n/a,nurse\nn/a,,head nurse\n3,new,pilot\n",
     ],
 )
 def test_a_word_list_as_people_save_it(file, content):
@@ -105,11 +113,30 @@ def test_a_word_list_as_people_save_it(file, content):
         "\ufeffhe;she\nman;woman\n;\n",
         '"he", "she"\n"man", "woman"\n',
         "My pairs,\nFemale,Male\nshe,he\nwoman,man\n",
+        "sep=;\n;note;female;male\n0;;she;he\n1;grown up;woman;man\n",
     ],
 )
 def test_pairs_as_people_save_them(file, content):
     file(content, "pairs.csv")
     assert gender(file, 'fit = "pairs.csv"').fit == (("he", "she"), ("man", "woman"))
+
+
+@pytest.mark.parametrize(
+    ("content", "guess"),
+    [
+        ("Our jobs\n\nword\nnurse\npilot\n", "'Our jobs' is taken for a heading"),
+        ("nurse,3\npilot,4\nTotal,7\n", "'Total 7' is taken for a sum"),
+    ],
+)
+def test_a_title_and_a_total_are_left_out_aloud(file, content, guess):
+    file(content, "jobs.csv")
+    with pytest.warns(unslant.InputWarning, match=guess):
+        assert gender(file, 'neutral = "jobs.csv"').neutral_words == ["nurse", "pilot"]
+
+
+def test_a_heading_below_an_entry_is_an_entry(file):
+    file("letter\nword\nbook\n", "jobs.txt")
+    assert gender(file, 'neutral = "jobs.txt"').neutral_words == ["letter", "word", "book"]
 
 
 def test_male_and_female_are_a_pair_even_on_the_first_line(file):
@@ -145,12 +172,16 @@ def test_a_test_pair_that_leaks_from_fit_is_left_out(file):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("format_version = 2\nnew = 1", "version 2.*Upgrade"),
+        ("format_version = 3\nnew = 1", "version 3.*Upgrade"),
         ("language = “en”", "line 1.*straight quotes"),
+        ('language =\xa0"en"', "line 1.*no-break spaces"),
         ("[bias.gender]", "no language"),
         ('language = "en"', "no kind of bias"),
         (HEAD + "nuetral = []", "bias.gender.*Did you mean 'neutral'"),
         (HEAD + 'fit = [["he"]]', "bias.gender.fit.*one word for each of male, female"),
+        (HEAD + 'grammar.nouns = [["sol"]]', "grammar.nouns.*one list for each of male, female"),
+        (HEAD + "grammar.verbs = []", "grammar.*no key 'verbs'"),
+        (HEAD.replace('"]', '", "neuter"]') + "grammar.pairs = []", "grammar needs two groups"),
         (HEAD + "neutral = [1990]", "1990 is not text"),
         (HEAD + 'neutral = "gone.txt"', "gone.txt"),
         (HEAD + 'association.jobs.targets = [["a"], ["b"]]', "jobs.*two lists of attributes"),
