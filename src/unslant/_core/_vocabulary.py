@@ -146,6 +146,7 @@ class Vocabulary:
         for row, word in enumerate(self.words):
             rows.setdefault(_TAG.sub("", word).replace("::", "_"), []).append(row)  # NLPL has New::York_PROPN.
         (words := Vocabulary()).extend(list(rows))
+        vars(words)["_untagged"] = None  # A word has one tag, whatever the rest of it ends in.
         return _Untagged(words, list(rows.values()))
 
     def _alike(self, word: str) -> list[int]:
