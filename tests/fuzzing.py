@@ -1,6 +1,6 @@
 """Damage a sound file of every kind that unslant parses, and check that each gives a result or an InputError.
 
-It runs in a process of its own, with Numba's bounds checks on and a cap on memory and on the time of each case.
+As a script it has Numba's bounds checks on and a cap on memory and on the time of each case.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import io
 import json
 import lzma
 import os
+import pickle
 import random
 import re
 import resource
@@ -26,7 +27,8 @@ from pathlib import Path
 
 BUILD = Path(__file__).resolve().parents[1] / "build/fuzz"
 STORED = Path(__file__).with_name("stored")
-os.environ |= {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(BUILD / "kernels")}  # The cache ignores the first.
+if __name__ == "__main__":
+    os.environ |= {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(BUILD / "kernels")}  # The cache ignores the first.
 
 import numpy as np
 
@@ -130,6 +132,18 @@ def tables():
     packed |= {name: Path(datapath(name)).read_bytes() for name in ("toy-model.bin", "old_keyedvectors_320.dat")}
     packed["t.csv"] = b'Title\n,word,a,b\n0,he,0.5,-1e-3\n1,"a,b",2.0,0.25\n2,she,1.5,3\n'
     packed["lists.csv"] = b'word;vector\nhe;"[0.5, 1]"\nshe;"[0.25\n 2]"\n'
+    packed["tabs.txt"] = b"Title\nhe\t0.5 -1e-3\nWeb 2.0\t2.0 0.25\nshe\t1.5 3\n"
+    packed["tabs.tsv"] = b"he\t0.5\t-1e-3\nWeb 2.0\t2.0\t0.25\nshe\t1.5\t3\n"
+    packed["tagged.tsv"] = b"he_PRON\tA\t900\t0.5\t1.5\nshe_PRON\tA\t80\t2.0\t0.25\n"
+    packed["wrapped.csv"] = b"0,he,[0.5  1.\n 2.  ]\n1,she,[0.25 2.\n 3.  ]\n"
+    packed["columns.csv"] = b",he,she,nurse\n0,0.5,1.5,2\n1,0.25,-1e-3,3.5\n"
+    packed["list.json"] = b'[{"word": "he", "vec": ["0.5", "1"]},\n {"word": "she", "vec": [0.25, 2]}]'
+    packed["object.json"] = b'{"he": [0.5, 1], "she": [0.25, 2]}'
+    packed["pairs.json"] = b'[["he", [0.5, 1]], ["she", [0.25, 2]]]'
+    for dtype in ("<f2", "<f8"):
+        rows = (b"%b %b" % (word.encode(), TABLE[word].astype(dtype).tobytes()) for word in WORDS)
+        packed[f"{dtype[1:]}.bin"] = b"6 3\n" + b"".join(rows)
+    packed["floret.bin"] = packed["toy-model.bin"][:52] + b"\1\0\0\0" * 2 + packed["toy-model.bin"][52:]
     FastText([WORDS], vector_size=2, min_count=1, bucket=9, epochs=1).wv.save("ngrams.kv")
     packed["ngrams.kv"] = Path("ngrams.kv").read_bytes()
     yield from ((name, content, load) for name, content in packed.items())
@@ -141,8 +155,12 @@ def tables():
     Path("npy/words.npy").write_bytes(npy(np.array(WORDS, dtype=object)))
     for path in sorted([*Path("pair").iterdir(), *Path("npy").iterdir()]):
         yield str(path), path.read_bytes(), lambda path: load(path.parent)
-    listed = json.dumps(dict(zip(WORDS, range(6), strict=True))).encode()
-    yield "ids.json", listed, lambda path: unslant.load("npy/vectors.npy", words=path)
+    ids = dict(zip(WORDS, range(1, 6), strict=False))
+    lists = {"ids.json": json.dumps(ids).encode(), "ids.pkl": pickle.dumps(ids, 0), "list.pkl": pickle.dumps(WORDS)}
+    lists["ids.csv"] = "".join(f"{word},{at}\n" for word, at in [("word", "id"), *ids.items()]).encode()
+    lists["ids.txt"] = "".join(f"{at} {word}\n" for word, at in ids.items()).encode()
+    for name, content in lists.items():
+        yield f"words-{name}", content, lambda path: unslant.load("npy/vectors.npy", words=path)
     Path("glove/vectors.bin").write_bytes(np.ones(12).tobytes())
     yield "glove/vocab.txt", b"he 9\nshe 4\n", lambda path: load("glove/vectors.bin")
 
@@ -279,6 +297,44 @@ def typed_files():
     yield "corpus.txt", page, lambda path: read_corpus(path, "corpus", 1)
 
 
+def samples():
+    """They are written into the working folder."""
+    return [sample for kind in (tables, records, models, transforms, typed_files) for sample in kind()]
+
+
+def fuzz(samples, cases, seed=0, before_each=lambda: None):
+    """How many cases were read, refused and faulty. The first file of each fault is kept."""
+    outcomes, faults = Counter(), set()
+    warnings.simplefilter("error", RuntimeWarning)
+    warnings.simplefilter("ignore", unslant.InputWarning)
+    for name, sound, read in samples:
+        path, rng = Path(name), random.Random(f"{seed} {name}")
+        for case in range(cases):
+            path.unlink(missing_ok=True)  # An earlier case may still have the old file mapped.
+            path.write_bytes(data := damaged(sound, rng))
+            before_each()
+            try:
+                read(path)
+                outcomes["read"] += 1
+            except unslant.InputError:
+                outcomes["refused"] += 1
+            except BaseException as error:  # Rust libraries panic outside Exception.
+                outcomes["faults"] += 1
+                frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "unslant/" in frame.filename]
+                place = (
+                    f"{type(error).__name__} at {frames[-1].filename}:{frames[-1].lineno}" if frames else repr(error)
+                )
+                if place not in faults:
+                    faults.add(place)
+                    BUILD.mkdir(parents=True, exist_ok=True)
+                    (kept := BUILD / f"{case}-{path.name}").write_bytes(data)
+                    print(f"{place}: {str(error)[:200]}\n  from {name}, kept as {kept}", flush=True)
+        path.unlink()
+        path.write_bytes(sound)
+        read(path)  # Otherwise the cases test only that a broken sample is refused.
+    return outcomes
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=100, help="for each file")
@@ -287,50 +343,16 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        samples = [
-            sample
-            for kind in (tables, records, models, transforms, typed_files)
-            for sample in kind()
-            if options.only in sample[0]
-        ]
+        chosen = [sample for sample in samples() if options.only in sample[0]]
         used = int(re.search(r"VmData:\s*(\d+)", Path("/proc/self/status").read_text())[1]) << 10
         resource.setrlimit(resource.RLIMIT_DATA, (used + MEMORY, used + MEMORY))
-        warnings.simplefilter("error", RuntimeWarning)
-        warnings.simplefilter("ignore", unslant.InputWarning)
-        outcomes, faults = Counter(), set()
-        for name, sound, read in samples:
-            path, rng = Path(name), random.Random(f"{options.seed} {name}")
-            for case in range(options.cases):
-                path.unlink(missing_ok=True)  # An earlier case may still have the old file mapped.
-                path.write_bytes(data := damaged(sound, rng))
-                faulthandler.dump_traceback_later(SECONDS, exit=True)
-                try:
-                    read(path)
-                    outcomes["read"] += 1
-                except unslant.InputError:
-                    outcomes["refused"] += 1
-                except BaseException as error:  # Rust libraries panic outside Exception.
-                    outcomes["faults"] += 1
-                    frames = [
-                        frame for frame in traceback.extract_tb(error.__traceback__) if "unslant/" in frame.filename
-                    ]
-                    place = (
-                        f"{type(error).__name__} at {frames[-1].filename}:{frames[-1].lineno}"
-                        if frames
-                        else repr(error)
-                    )
-                    if place not in faults:
-                        faults.add(place)
-                        (kept := BUILD / f"{case}-{path.name}").write_bytes(data)
-                        print(f"{place}: {str(error)[:200]}\n  from {name}, kept as {kept}", flush=True)
-            path.unlink()
-            path.write_bytes(sound)
-            read(path)  # Otherwise the cases test only that a broken sample is refused.
+        outcomes = fuzz(
+            chosen, options.cases, options.seed, lambda: faulthandler.dump_traceback_later(SECONDS, exit=True)
+        )
         faulthandler.cancel_dump_traceback_later()
-    print(f"{len(samples)} files: {', '.join(f'{count:,} {outcome}' for outcome, count in outcomes.items())}.")
-    return bool(faults)
+    print(f"{len(chosen)} files: {', '.join(f'{count:,} {outcome}' for outcome, count in outcomes.items())}.")
+    return "faults" in outcomes
 
 
 if __name__ == "__main__":
-    BUILD.mkdir(parents=True, exist_ok=True)
     sys.exit(main())
