@@ -12,7 +12,7 @@ from typing import get_args, get_type_hints
 import pytest
 
 import unslant
-from unslant._cli import COMMANDS, app
+from unslant._cli._app import COMMANDS, app
 from unslant._core import Match, results as _results
 
 PINNED = Path(__file__).with_name("surface.txt")

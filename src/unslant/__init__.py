@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from . import _old_pickles  # noqa: F401  It must be in place before any pickle is opened.
-from ._base import InputError, InputWarning, __version__
 
 if TYPE_CHECKING:
     from . import debias, metrics
     from ._align import align
     from ._audit import audit
+    from ._base import InputError, InputWarning, __version__
     from ._core import Embedding, Transform
     from ._encoders import encode
     from ._io import load, save
@@ -41,12 +41,15 @@ __all__ = [
     "train",
 ]
 
-# Imported on first use, so that `unslant --help` does not wait for NumPy.
+# Imported on first use, so that the command catches Ctrl-C at once, and its --help does not wait for NumPy.
 _HOMES = {
     "Debiaser": "._workflows.estimator",
     "Embedding": "._core",
+    "InputError": "._base",
+    "InputWarning": "._base",
     "Lexicon": "._lexicon",
     "Transform": "._core",
+    "__version__": "._base",
     "align": "._align",
     "audit": "._audit",
     "compare_methods": "._workflows",

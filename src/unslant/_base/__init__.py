@@ -15,10 +15,13 @@ from ._errors import (
     require_positive,
     some,
     suggestion,
+    temporary_space,
     warn,
 )
-from ._output import Chunks, File, Folder, Output, Outputs, PathLike, as_path, draft_name, is_inside, temporary_space
+from ._inputs import glancing, note_inputs, protecting_inputs, require_unread
+from ._output import Chunks, File, Folder, Output, Outputs, draft_name
 from ._parallel import cores, in_order
+from ._paths import STDOUT, PathLike, as_path, checkpoint_of, is_inside, is_stream, standard_streams, stdout_is_taken
 from ._progress import Update, display, ignore, progress
 from ._stored import KEY, check_version, header, metadata, open_stored, open_tensors
 from ._textfile import (
@@ -40,11 +43,12 @@ from ._toml import TomlValue
 from ._version import __version__
 
 __all__ = [
-    "KEY", "MAX_TITLE_LINES", "NUMBER", "SAMPLE_LINES", "SEPARATORS", "Chunks", "File", "Folder", "InputError",
-    "InputWarning", "Line", "Output", "Outputs", "PathLike", "Runner", "TomlValue", "Update", "__version__",
-    "as_number", "as_path", "as_text", "check_version", "cores", "counted", "display", "draft_name", "explained",
-    "header", "ignore", "in_background", "in_order", "is_inside", "key_of", "metadata", "open_stored",
-    "open_tensors", "printable", "progress", "quoted", "read_json", "read_lines", "read_text", "read_toml",
-    "require_at_least", "require_extra", "require_positive", "runner", "some", "split_rows", "suggestion",
-    "temporary_space", "warn", "warn_of_heading",
+    "KEY", "MAX_TITLE_LINES", "NUMBER", "SAMPLE_LINES", "SEPARATORS", "STDOUT", "Chunks", "File", "Folder",
+    "InputError", "InputWarning", "Line", "Output", "Outputs", "PathLike", "Runner", "TomlValue", "Update",
+    "__version__", "as_number", "as_path", "as_text", "check_version", "checkpoint_of", "cores", "counted", "display",
+    "draft_name", "explained", "glancing", "header", "ignore", "in_background", "in_order", "is_inside", "is_stream",
+    "key_of", "metadata", "note_inputs", "open_stored", "open_tensors", "printable", "progress", "protecting_inputs",
+    "quoted", "read_json", "read_lines", "read_text", "read_toml", "require_at_least", "require_extra",
+    "require_positive", "require_unread", "runner", "some", "split_rows", "standard_streams", "stdout_is_taken",
+    "suggestion", "temporary_space", "warn", "warn_of_heading",
 ]  # fmt: skip

@@ -82,6 +82,17 @@ def explained(failure: str, way_out: str) -> Iterator[None]:
         raise InputError(f"{failure} ({reason}). {way_out}") from error
 
 
+@contextmanager
+def temporary_space() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep a working copy in the temporary folder: {error.strerror}. Nothing was changed. "
+            "Set TMPDIR to a folder with room for the table."
+        ) from error
+
+
 def key_of(name: str) -> str:
     """A name that a user typed, without its letter case and with one kind of joiner."""
     return name.strip().lower().replace("-", "_").replace(" ", "_")

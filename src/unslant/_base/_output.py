@@ -3,23 +3,16 @@
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
 from ._errors import InputError
+from ._inputs import claiming, note_written, require_unread
+from ._paths import PathLike, as_path, is_inside, is_stream, open_stream
 
-PathLike: TypeAlias = str | os.PathLike[str]
 Chunks: TypeAlias = Iterable[bytes | memoryview]
 File: TypeAlias = tuple[str, Chunks]  # A name inside a folder, and its content.
-
-
-def as_path(name: PathLike) -> Path:
-    return Path(os.path.expanduser(name))
-
-
-def is_inside(path: PathLike, folder: PathLike) -> bool:
-    return Path(os.path.realpath(as_path(path))).is_relative_to(os.path.realpath(as_path(folder)))
 
 
 def draft_name() -> str:
@@ -30,12 +23,14 @@ def draft_name() -> str:
 def _explained(name: str, target: Path) -> Iterator[None]:
     try:
         yield
+    except BrokenPipeError:  # No fault: the reader, such as `head`, has what it wanted.
+        raise
     except FileNotFoundError as error:
         raise InputError(f"Cannot write {name}: there is no folder {target.parent}. Make it.") from error
     except OSError as error:
+        outcome = "" if is_stream(name) else "Nothing was changed. "
         raise InputError(
-            f"Cannot write {name}: {error.strerror}. Nothing was changed. "
-            "Choose a place that you can write to and that has room."
+            f"Cannot write {name}: {error.strerror}. {outcome}Choose a place that you can write to and that has room."
         ) from error
 
 
@@ -50,8 +45,8 @@ class Output:
         with _explained(self.name, self._target):
             if named.is_dir() or self.name.endswith(os.sep):
                 raise InputError(f"Cannot write {self.name}: it names a folder. Give the name of a file.")
-            if named.exists() and not named.is_file():  # A device or a pipe must not be replaced.
-                self._file = named.open("wb")
+            if is_stream(named):
+                self._file = open_stream(named)
             else:
                 self._draft = self._target.with_name(draft_name())
                 self._file = self._draft.open("xb")
@@ -76,6 +71,7 @@ class Output:
                 if self._target.exists():
                     shutil.copymode(self._target, self._draft)
                 self._draft.replace(self._target)
+            note_written(self._target)
 
     def discard(self) -> None:
         with suppress(OSError):  # Closing flushes, which fails again on a full disk.
@@ -91,6 +87,8 @@ class Folder:
         self.name = os.fspath(path)
         self._target, self._check = Path(os.path.realpath(as_path(path))), check
         with _explained(self.name, self._target):
+            if is_stream(path):
+                raise InputError(f"This output is a folder of files, which {self.name} cannot take. Name a folder.")
             if self._target.exists() and not self._target.is_dir():
                 raise InputError(f"Cannot write the folder {self.name}: it is a file. Choose another name.")
             self._draft = (self._target if self._target.exists() else self._target.parent) / draft_name()
@@ -120,10 +118,11 @@ class Folder:
 
 
 class Outputs:
-    """Files that appear together, when the `with` block ends well, or not at all."""
+    """Files that appear together, when the `with` block ends well, or not at all. None replaces an input."""
 
-    def __init__(self, *, inputs: Iterable[PathLike] = ()) -> None:
-        self._inputs = [as_path(path) for path in inputs]
+    def __init__(self) -> None:
+        self._claimed: list[PathLike] = []
+        self._claims = ExitStack()
         self._outputs: list[Output | Folder] = []
         self._folders: list[Path] = []
 
@@ -148,9 +147,8 @@ class Outputs:
 
     def _claim(self, path: PathLike) -> None:
         wanted = as_path(path)
-        with suppress(OSError):  # A name that cannot even be looked up is explained on opening it.
-            if wanted.is_file() and any(source.is_file() and wanted.samefile(source) for source in self._inputs):
-                raise InputError(f"{path} is also an input, which writing would destroy. Choose another output name.")
+        self._claims.enter_context(claiming(wanted, os.fspath(path)))
+        self._claimed.append(path)
         if any(os.path.realpath(as_path(output.name)) == os.path.realpath(wanted) for output in self._outputs):
             raise InputError(f"{path} is named for two outputs. Give each its own name.")
 
@@ -160,24 +158,16 @@ class Outputs:
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         try:
             if failure is None:
+                for path in self._claimed:  # A reader that tries several files may have passed over the refusal.
+                    require_unread(as_path(path), os.fspath(path))
                 for output in self._outputs:  # Closing can still meet a full disk, so close all before renaming any.
                     output.close()
                 for output in self._outputs:
                     output.commit()
         finally:
+            self._claims.close()
             for output in self._outputs:
                 output.discard()
             for folder in self._folders if failure else []:
                 with suppress(OSError):
                     folder.rmdir()
-
-
-@contextmanager
-def temporary_space() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(
-            f"Cannot keep a working copy in the temporary folder: {error.strerror}. Nothing was changed. "
-            "Set TMPDIR to a folder with room for the table."
-        ) from error

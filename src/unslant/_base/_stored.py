@@ -32,7 +32,12 @@ def header(described: dict[str, str], tensors: Mapping[str, tuple[str, Sequence[
 
 
 def check_version(name: str, version: object, newest: int) -> None:
-    if type(version) is not int or version < 1:
+    if type(version) is not int:
+        raise InputError(
+            f"{name} has the format version {version!r}, which is not a whole number. "
+            f"Write one without quotes or a point, such as {newest}."
+        )
+    if version < 1:
         raise InputError(f"{name} has the format version {version!r}, which does not exist. The newest is {newest}.")
     if version > newest:
         raise InputError(f"{name} has format version {version}, and this unslant reads up to {newest}. Upgrade it.")

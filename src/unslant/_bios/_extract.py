@@ -46,7 +46,7 @@ def extract_bios(
             _require_outside(out, located(source))
     titles = _titles(as_path(occupations) if occupations else OCCUPATIONS)
     counts = Counter(dict.fromkeys(["found", "bad_length", "no_gender", "duplicates", "occupation_dropped"], 0))
-    with Outputs(inputs=[*sources, *filter(None, [occupations])]) as outputs:
+    with Outputs() as outputs:
         output = open_bios(outputs, out)
         bios = _distinct(_bios_in(sources, titles, counts))
         if not bios:

@@ -22,7 +22,7 @@ _GAPS = re.compile(rf"{_GAP}(?:[ /]*{_GAP})*")
 def scrub_bios(source: str, out: str, *, text_column: str | None, name_column: str | None, mark: str) -> Bios:
     """The name column is dropped, and the other columns are kept. `mark` stands in for whatever is removed."""
     counts = Counter(dict.fromkeys(["names", "pronouns", "titles"], 0))
-    with Outputs(inputs=[source]) as outputs:
+    with Outputs() as outputs:
         output = open_bios(outputs, out)
         bios = read_bios(source, text_column, name_column)
         texts = [row[bios.text].replace(_GAP, " ") for row in bios.rows]

@@ -82,7 +82,7 @@ def translate_words(source: str, out: str, how: Translating) -> Bios:
 def _outputs(source: str, out: str, how: Translating) -> Outputs:
     if os.path.realpath(how.cache) in (os.path.realpath(as_path(name)) for name in (source, out)):
         raise InputError(f"{how.cache} is the cache, so it cannot be the input or the output. Give each its own name.")
-    return Outputs(inputs=[source])
+    return Outputs()
 
 
 def _translated(texts: Sequence[str], how: Translating) -> tuple[list[str], dict[str, int]]:

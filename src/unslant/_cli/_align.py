@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from .._workflows import align_sources
-from ._options import READING, SHOWING, WRITING, Out, Reading, Showing, Writing, show
+from ._options import READING, SHOWING, WRITING, Out, Reading, Showing, Writing, show, written
 
 
 def align(
@@ -24,7 +24,7 @@ def align(
         str | None,
         Parameter(help="A dictionary of the target and a third language, to which --dictionary joins the source."),
     ] = None,
-    save_transform: Annotated[str | None, Parameter(help="Also save the rotation, for `unslant apply`.")] = None,
+    save_transform: Annotated[str | None, written("Also save the rotation, for `unslant apply`.")] = None,
     reading: Reading = READING,
     writing: Writing = WRITING,
     showing: Showing = SHOWING,

@@ -6,9 +6,9 @@ from cyclopts import App, Parameter
 
 from .._base import InputError
 from .._bios import Translating, extract_bios, scrub_bios, translate_bios, translate_words
-from ._options import SHOWING, Showing, show
+from ._options import SHOWING, Showing, show, written
 
-Out = Annotated[str, Parameter(name=["--output", "-o"], help="The JSON Lines file to write, with .gz or not.")]
+Out = Annotated[str, written("The JSON Lines file to write, with .gz or not.", name=["--output", "-o"])]
 TextColumn = Annotated[str | None, Parameter(help="The column that has the bio, by name or number. Default: text.")]
 
 bios = App(name="bios", help="Build a set of biographies: extract, scrub, translate.")
@@ -53,7 +53,7 @@ def translate(
     source: Annotated[str, Parameter(help="Bios as JSON Lines, CSV, TSV or Parquet; or a word list.")],
     /,
     *,
-    output: Annotated[str, Parameter(name=["--output", "-o"], help="The JSON Lines file, or dictionary, to write.")],
+    output: Annotated[str, written("The JSON Lines file, or dictionary, to write.", name=["--output", "-o"])],
     to: Annotated[str, Parameter(help="The language to translate into, such as hi.")],
     translator: Annotated[str, Parameter(help="google, which is billed; or hf:owner/name or a model's folder.")],
     from_: Annotated[str, Parameter(name="--from", help="The source's language. Default: en.")] = "en",
@@ -61,7 +61,7 @@ def translate(
         bool, Parameter(help="The source is a word list. Write a dictionary for `unslant align`.")
     ] = False,
     text_column: TextColumn = None,
-    cache: Annotated[str | None, Parameter(help="The file of finished work. Default: in your cache folder.")] = None,
+    cache: Annotated[str | None, written("The file of finished work. Default: in your cache folder.")] = None,
     endpoint: Annotated[str | None, Parameter(help="Another address for Google's API, such as a proxy.")] = None,
     showing: Showing = SHOWING,
 ) -> None:

@@ -1,33 +1,54 @@
-"""Results go to stdout. Errors, warnings and progress go to stderr."""
+"""Results go to stdout, unless an output does. Errors, warnings and progress go to stderr."""
 
 import io
 import logging
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from contextvars import ContextVar
+from typing import TextIO, cast
 
-from .._base import InputError, InputWarning, Update, display
+from .._base import InputError, InputWarning, Update, display, printable, stdout_is_taken
 
 TRIPPED = 3
 
 command_line = ContextVar("command_line", default="")  # For a report to say how to repeat its run.
 
 
+class _Guarded:
+    """stdout or stderr, which may be closed, full or without a reader, whoever prints to it."""
+
+    def __init__(self, stream: TextIO | None, *, holds_result: bool) -> None:
+        self._stream, self._holds_result = stream or io.StringIO(), holds_result
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except OSError as error:
+            with suppress(OSError):
+                self._stream.close()  # Or Python would try its buffer again on leaving.
+            self._stream = io.StringIO()
+            if self._holds_result and not isinstance(error, BrokenPipeError):  # `head` has what it wanted.
+                raise InputError(
+                    f"Cannot print the result: {error.strerror}. Send it to a place that has room."
+                ) from error
+        return len(text)
+
+
+def place_of_result() -> TextIO:
+    return sys.stderr if stdout_is_taken() else sys.stdout
+
+
 def emit(text: str) -> None:
-    try:
-        print("\n".join(line.rstrip() for line in text.splitlines()), flush=True)
-    except BrokenPipeError:  # The reader, such as `head`, has what it wanted.
-        sys.stdout = io.StringIO()
-    except OSError as error:
-        sys.stdout = io.StringIO()
-        raise InputError(f"Cannot print the result: {error.strerror}. Send it to a place that has room.") from error
+    print("\n".join(line.rstrip() for line in text.splitlines()), file=place_of_result())
 
 
 def complain(label: str, message: str) -> None:
-    from .._base import printable
-
     print(f"{label}: {printable(message)}", file=sys.stderr)
 
 
@@ -37,9 +58,11 @@ def reporting() -> Iterator[None]:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.getLogger("matplotlib").setLevel(logging.ERROR)  # It remarks on its cache, which needs no action.
-    token = display.set(_bar) if sys.stderr.isatty() else None
+    stdout = cast(TextIO, _Guarded(sys.stdout, holds_result=True))
+    stderr = cast(TextIO, _Guarded(sys.stderr, holds_result=False))
+    token = display.set(_bar) if stderr.isatty() else None
     try:
-        with warnings.catch_warnings():
+        with redirect_stdout(stdout), redirect_stderr(stderr), warnings.catch_warnings():
             warnings.simplefilter("default", InputWarning)
             warnings.showwarning = lambda message, *_, **__: complain("Warning", str(message))
             yield
@@ -52,8 +75,6 @@ def reporting() -> Iterator[None]:
 def _bar(label: str, total: float | None) -> Iterator[Update]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-
-    from .._base import printable
 
     columns = (
         TextColumn("{task.description}", markup=False),

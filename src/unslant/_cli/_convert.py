@@ -2,15 +2,13 @@
 
 from typing import Annotated
 
-from cyclopts import Parameter
-
 from .._workflows import convert_source
-from ._options import OUTPUT, READING, SHOWING, WRITING, Reading, Showing, Source, Writing, show
+from ._options import OUTPUT, READING, SHOWING, WRITING, Reading, Showing, Source, Writing, show, written
 
 
 def convert(
     source: Source,
-    out: Annotated[str, Parameter(alias=["--output", "-o"], help=OUTPUT)],
+    out: Annotated[str, written(OUTPUT, alias=["--output", "-o"])],
     *,
     reading: Reading = READING,
     writing: Writing = WRITING,

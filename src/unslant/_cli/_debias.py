@@ -25,6 +25,7 @@ from ._options import (
     options_of,
     show,
     typed,
+    written,
 )
 from ._pages import PAGES, Pages
 from ._sources import MEASURING, TWINNING, Measuring, Twinning
@@ -57,8 +58,8 @@ def debias(
     sources: Annotated[list[str], Parameter(help=f"{SOURCE} {SEVERAL}")],
     /,
     *,
-    output: Annotated[str, Parameter(name=["--output", "-o"], help=f"{OUTPUT} For several tables too.")],
-    save_transform: Annotated[str | None, Parameter(help="Also save the transform, for `unslant apply`.")] = None,
+    output: Annotated[str, written(f"{OUTPUT} For several tables too.", name=["--output", "-o"])],
+    save_transform: Annotated[str | None, written("Also save the transform, for `unslant apply`.")] = None,
     no_audit: Annotated[bool, Parameter(help="Do not measure before and after.")] = False,
     scheduler: Scheduler = None,
     choice: Choice = CHOICE,

@@ -1,32 +1,42 @@
 """Options that several commands share, and those that come from a function's signature."""
 
 import json
-import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from inspect import signature
 from typing import Annotated, Any, TypeVar
 
-from cyclopts import Group, Parameter
+from cyclopts import Group, Parameter, Token
 from docstring_parser import DocstringStyle, parse
 from rich.console import Console
 
+from .._base import STDOUT
 from .._core.results import Result
 from .._io import OUTPUT_FORMATS, SUFFIXES
 from .._report import render
 from .._workflows import ReadSettings, WriteSettings
-from ._console import emit
+from ._console import emit, place_of_result
 
 Options = TypeVar("Options")
 
 PIPE_WIDTH = 120
-SOURCE = "A file, an archive, a URL, a model's folder or hf:owner/name. Content picks the format."
+SOURCE = "A file, an archive, a URL, a model's folder, hf:owner/name, or - for stdin. Content picks the format."
 SEVERAL = "Write en=en.vec hi=hi.vec for several languages in one space."
-OUTPUT = f"The file to write: {', '.join(SUFFIXES)}. For a model, a folder."
+OUTPUT = f"The file to write: {', '.join(SUFFIXES)}, or - for stdout. For a model, a folder."
+
+
+def written(help: str, **more: Any) -> Parameter:
+    """The name of an output, where - means stdout."""
+
+    def convert(_: object, tokens: Sequence[Token]) -> str:
+        return STDOUT if tokens[0].value == "-" else tokens[0].value
+
+    return Parameter(help=help, converter=convert, **more)
+
 
 Source = Annotated[str, Parameter(help=SOURCE)]
-Out = Annotated[str, Parameter(name=["--output", "-o"], help=OUTPUT)]
+Out = Annotated[str, written(OUTPUT, name=["--output", "-o"])]
 Seed = Annotated[int, Parameter(help="The seed of everything random. Default: 0.")]
 Scheduler = Annotated[
     str | None, Parameter(help="The address of a Dask scheduler to spread the work over, such as tcp://host:8786.")
@@ -94,7 +104,8 @@ READING, WRITING, SHOWING = ReadSettings(), Writing(), Showing()
 
 
 def show(result: Result, showing: Showing) -> None:
-    console = Console(width=None if sys.stdout.isatty() else PIPE_WIDTH, highlight=False)
+    place = place_of_result()
+    console = Console(file=place, width=None if place.isatty() else PIPE_WIDTH, highlight=False)
     with console.capture() as captured:
         if not showing.json:
             console.print(render(result, verbose=showing.verbose), crop=False)

@@ -9,13 +9,14 @@ from cyclopts import Group, Parameter
 from .._base import Outputs
 from .._core.results import Result
 from ._console import command_line
+from ._options import written
 
 
 @Parameter(name="*", group=Group("Report", sort_key=5))
 @dataclass(frozen=True, kw_only=True)
 class Pages:
-    html: Annotated[str | None, Parameter(help="Also write a report, as one file that works offline.")] = None
-    charts: Annotated[str | None, Parameter(help="Also save the report's charts in this folder.")] = None
+    html: Annotated[str | None, written("Also write a report, as one file that works offline.")] = None
+    charts: Annotated[str | None, written("Also save the report's charts in this folder.")] = None
     chart_format: Annotated[Literal["svg", "png"], Parameter(help="Their format. Default: svg.")] = "svg"
 
     def open(self, outputs: Outputs) -> Callable[[Result], None]:

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 from .._base import InputError
 from .._study import parameters_in, study as run_study
-from ._options import SHOWING, Scheduler, Showing, show
+from ._options import SHOWING, Scheduler, Showing, show, written
 
 CELLS_FAILED = 1
 
@@ -16,7 +16,7 @@ def study(
     /,
     *,
     output: Annotated[
-        str | None, Parameter(name=["--output", "-o"], help="The folder for the results, which also keeps the cache.")
+        str | None, written("The folder for the results, which also keeps the cache.", name=["--output", "-o"])
     ] = None,
     settings: Annotated[
         list[str] | None,

@@ -11,7 +11,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import ArrayLike
 
-from .._base import InputError, Outputs, PathLike, as_path, check_version, metadata, open_stored, quoted
+from .._base import InputError, Outputs, PathLike, as_path, check_version, metadata, note_inputs, open_stored, quoted
 from ._arrays import Rows, as_float32, first_non_finite, read_only
 from ._embedding import Embedding, Mapped
 from ._steps import STEPS, Affine, Linear, Step, Words, affine_part, matrix_and_offset, needs_words
@@ -181,6 +181,7 @@ class Transform:
         file = as_path(path)
         if not os.path.isfile(file):
             raise InputError(f"There is no file {path}. Check the name; --save-transform writes a transform.")
+        note_inputs(file)
         with open_stored(file, str(path), "transform", FORMAT_VERSION) as (description, tensors):
             return _restored(description, tensors.get_tensor, str(path))
 

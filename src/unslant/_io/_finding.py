@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NoReturn
 
-from .._base import InputError, some, suggestion
+from .._base import InputError, glancing, some, suggestion
 from ._registry import format_of
 from .models import token_table
 from .sources import CHUNK, LITTER, SAMPLE, Member, Stream, decompressed, is_tar, is_zip, opened
@@ -68,7 +68,7 @@ def table_in(folder: Path, name: str, member: str | None) -> Path | None:
 
 
 def _head(file: Path, size: int) -> bytes:
-    with opened(file, str(file)) as stream:
+    with glancing(), opened(file, str(file)) as stream:
         return stream.peek(size)
 
 

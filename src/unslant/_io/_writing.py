@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from isal import igzip
 
-from .._base import Folder, InputError, Output, Outputs, PathLike, Update, in_order, progress, warn
+from .._base import Folder, InputError, Output, Outputs, PathLike, Update, in_order, is_stream, progress, warn
 from .._core import (
     LEVELS,
     Embedding,
@@ -28,7 +28,7 @@ from .._core import (
 from .._core.results import Written
 from ._registry import by_name, by_suffix, format_named
 from .models import TokenModel, files_of, model_format
-from .tables import Format, WriteOptions, binary, fasttext
+from .tables import Format, WriteOptions, binary, fasttext, text
 
 FILE_ENDING = re.compile(r"\.[a-z][a-z0-9]*$")  # Not the end of a version, as in name-3.8.0.
 
@@ -41,12 +41,14 @@ class Target(WriteOptions):
 
     @staticmethod
     def of(path: PathLike, format: str | None, digits: int | None, *, from_model: bool = False) -> "Target":
-        """With `from_model`, a name that could be a folder's is one."""
+        """With `from_model`, a name that could be a folder's is one. A stream takes text, unless told otherwise."""
         name, suffixes = PurePath(path).name.lower(), by_suffix()
         if format is not None:
             settled = format_named(format)
         elif (ending := PurePath(name.removesuffix(".gz")).suffix) in suffixes:
             settled = suffixes[ending]
+        elif is_stream(path):
+            settled = text.WORD2VEC
         elif from_model and not Target.names_a_file(path):
             settled = model_format.FORMAT
         else:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .._align import align
-from .._base import __version__, explained
+from .._base import __version__, explained, is_inside, open_tensors, warn
 from .._core import Embedding, Transform
 from .._encoders import encode_words
 from .._io import companions, load, located, model_folder, save
@@ -20,17 +20,41 @@ from .._workflows import Pipeline, Space as Tables
 from ._jobs import Aligned, Data, Encoded, Fitted, Loaded, Source, Space, Trained, parts
 
 
-def digest(data: Data) -> str:
+def digest(data: Data, results: Path | None = None) -> str:
+    """A folder of `results` inside the data's own is no part of the data."""
     path = model_folder(data.location) if data.is_model else located(data.location)
     total = hashlib.sha256()
     with explained(f"Cannot read {data.location}", "Check that you may."):
-        for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path, *companions(path)]:
+        for file in _files_in(path, results) if path.is_dir() else [path, *companions(path)]:
             with file.open("rb") as content:
                 total.update(
                     os.fsencode(file.relative_to(path) if path.is_dir() else "")
                     + hashlib.file_digest(content, "sha256").digest()
                 )
     return total.hexdigest()
+
+
+def _files_in(folder: Path, results: Path | None) -> list[Path]:
+    files = sorted(filter(Path.is_file, folder.rglob("*")))
+    if results and is_inside(results, folder) and not is_inside(folder, results):
+        return [file for file in files if not is_inside(file, results)]
+    return files
+
+
+def discard_if_damaged(entry: Path) -> None:
+    """A power cut can leave a file of the cache empty, or cut short."""
+    if not entry.exists():
+        return
+    try:
+        if entry.suffix == ".json":
+            json.loads(entry.read_bytes())
+        else:
+            with open_tensors(entry, str(entry)):
+                pass
+    except (OSError, ValueError):
+        with explained(f"Cannot remove {entry}, which is damaged", "Remove it, or name another folder."):
+            entry.unlink(missing_ok=True)
+        warn(f"{entry} was damaged, and is made again.")
 
 
 @dataclass(frozen=True)
@@ -53,7 +77,8 @@ class Cache:
         path = self.path(job)
         match job:
             case Trained(corpus, options):
-                save(train(corpus.location, **options, checkpoint=path.with_suffix(".checkpoint")), path)
+                discard_if_damaged(checkpoint := path.with_suffix(".checkpoint"))
+                save(train(corpus.location, **options, checkpoint=checkpoint), path)
             case Encoded(model, words):
                 save(encode_words(model.location, words.split("\n")), path)
             case Aligned(source, target, options):

@@ -10,7 +10,18 @@ from inspect import signature
 from pathlib import Path
 from typing import Any, ClassVar, get_args, get_type_hints
 
-from .._base import InputError, PathLike, TomlValue, as_number, as_path, check_version, key_of, read_toml, suggestion
+from .._base import (
+    InputError,
+    PathLike,
+    TomlValue,
+    as_number,
+    as_path,
+    check_version,
+    key_of,
+    note_inputs,
+    read_toml,
+    suggestion,
+)
 from .._io import REMOTE
 
 FORMAT_VERSION = 1
@@ -96,6 +107,7 @@ class Value(TomlValue):
             return text
         path = os.path.normpath(self.file.parent.absolute() / as_path(text.replace("\\", "/")))
         if text and os.path.exists(path):
+            note_inputs(path)  # Even if its cell is not run.
             return path
         for name in _PLACEHOLDER.findall(self.named_by + self.raw):
             if key_of(name) not in LANGUAGES:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .._base import InputError, Outputs, PathLike, as_path, runner, warn
+from .._base import InputError, Outputs, PathLike, as_path, protecting_inputs, require_unread, runner, warn
 from .._core.results import Cell, Study
 from .._report import as_csv, as_latex, as_markdown
 from .._workflows import GivenMethod, GivenMetrics
@@ -17,6 +17,8 @@ from ._jobs import Called, Fitted
 from ._measuring import Measured
 from ._tables import table_of
 from ._work import Work
+
+FILES = ("results.csv", "results.json", "tables.md", "tables.tex", "report.html")
 
 
 def study(
@@ -54,8 +56,14 @@ def study(
     >>> [(cell.method, cell.task, cell.status) for cell in plan.cells]
     [('original', 'audit', 'to run'), ('project', 'audit', 'to run'), ('halved', 'audit', 'to run')]
     """
-    given = HandedOver.of(methods, metrics)
-    grid = Grid(as_path(file), parameters or {}, given)
+    with protecting_inputs():
+        return _run(file, output, parameters or {}, scheduler, HandedOver.of(methods, metrics))
+
+
+def _run(
+    file: PathLike, output: PathLike | None, parameters: Mapping[str, Any], scheduler: str | None, given: HandedOver
+) -> Study:
+    grid = Grid(as_path(file), parameters, given)
     for label in grid.unused:
         warn(f"No table of {file} shows {label}, so it is not run. Name it in one.")
     cells = {name: _cell(name, job) for name, job in grid.jobs.items()}
@@ -67,10 +75,14 @@ def study(
     if not jobs:
         raise InputError(f"No cell of {file} has its data: {plan.cells[0].reason}. Say where it is with --set.")
 
+    folder = as_path(output).absolute() / "cache"
     with runner(scheduler) as run:
-        with Outputs() as outputs:
-            outputs.make_folder(folder := as_path(output).absolute() / "cache")
         work = Work(run, folder, given)
+        work.read_inputs(list(jobs.values()))
+        for file_name in FILES:  # Before the long work.
+            require_unread(folder.parent / file_name, str(Path(output, file_name)))
+        with Outputs() as outputs:
+            outputs.make_folder(folder)
         ready = work.with_calls_made(list(jobs.values()))
         computed = work.do(ready)
     for name, job in zip(jobs, ready, strict=True):
@@ -96,15 +108,10 @@ def _write(result: Study, folder: Path) -> None:
     from .._report.page import chart_files, html, page_of
 
     page = page_of(result)
-    files = {
-        "results.csv": as_csv(result),
-        "results.json": json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n",
-        "tables.md": as_markdown(result),
-        "tables.tex": as_latex(result),
-        "report.html": html(page),
-    }
+    as_json = json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n"
+    files = dict(zip(FILES, [as_csv(result), as_json, as_markdown(result), as_latex(result), html(page)], strict=True))
     charts = {f"charts/{name}": content for name, content in chart_files(page, "svg").items()}
-    with Outputs(inputs=[result.file]) as outputs:
+    with Outputs() as outputs:
         outputs.make_folder(folder / "charts" if charts else folder)
         for name, content in ({name: text.encode() for name, text in files.items()} | charts).items():
             outputs.open(folder / name).write([content])

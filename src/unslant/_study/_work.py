@@ -9,7 +9,7 @@ from typing import Any
 
 from .._base import InputError, Runner, counted, progress, runner
 from .._core.results import Cell, Drawing
-from ._cache import Cache, digest
+from ._cache import Cache, digest, discard_if_damaged
 from ._handed_over import HandedOver, after_call
 from ._jobs import STAGES, Called, Data, parts
 from ._measuring import Measured, measure
@@ -24,14 +24,13 @@ class Work:
 
     def with_calls_made(self, jobs: list[Measured]) -> list[Measured]:
         """The same cells, with files in place of the methods that the program handed over."""
-        self._read_inputs(jobs)
         calls = [job.change for job in jobs if isinstance(job.change, Called)]
         self._prepare(calls)
         with runner(None) as here:
             outcomes = self._stage("Calling your methods", here, partial(self._given.call, self._cache), calls)
         made = (outcomes.get(self._path(job.change)) if isinstance(job.change, Called) else None for job in jobs)
         ready = [after_call(job, outcome) if outcome else job for job, outcome in zip(jobs, made, strict=True)]
-        self._read_inputs(ready)
+        self.read_inputs(ready)
         return ready
 
     def do(self, jobs: list[Measured]) -> int:
@@ -39,7 +38,7 @@ class Work:
         by_own_metric = [job for job in jobs if job.task in self._given.metrics]
         for job in by_own_metric:  # The function may have changed.
             self._path(job).unlink(missing_ok=True)
-        wanted = [job for job in jobs if not self._path(job).exists()]
+        wanted = [job for job in jobs if _is_lacking(self._path(job))]
         self._prepare(wanted)
         built_in = [job for job in wanted if job.task not in self._given.metrics]
         with runner(None) as here:
@@ -58,12 +57,12 @@ class Work:
         drawing = fields.pop("drawing", None)
         return replace(cell, status="done", drawing=Drawing("", **drawing) if drawing else None, **fields)
 
-    def _read_inputs(self, jobs: list[Measured]) -> None:
+    def read_inputs(self, jobs: list[Measured]) -> None:
         inputs = dict.fromkeys(part for part in parts(jobs) if isinstance(part, Data) and part not in self._digests)
         with progress("Reading the inputs", len(inputs)) as update:
             for done, data in enumerate(inputs, start=1):
                 try:
-                    self._digests[data] = digest(data)
+                    self._digests[data] = digest(data, self._cache.folder.parent)
                 except InputError as error:
                     self._digests[data] = self._failures[data] = str(error)
                 update(done)
@@ -85,7 +84,7 @@ class Work:
     def _stage(self, label: str, run: Runner, work: Callable[[Any], Any], jobs: list[Any]) -> dict[Path, Any]:
         """What each job gave, of those that had to be done and could be."""
         distinct, outcomes = {self._path(job): job for job in jobs}, {}
-        lacking = [job for path, job in distinct.items() if not path.exists() and not self._failure(job)]
+        lacking = [job for path, job in distinct.items() if not self._failure(job) and _is_lacking(path)]
         if not lacking:
             return {}
         with progress(f"{label}: {counted(len(lacking), 'job')}", len(lacking)) as update:
@@ -97,3 +96,8 @@ class Work:
                     outcomes[self._path(lacking[at])] = outcome
                 update(done)
         return outcomes
+
+
+def _is_lacking(entry: Path) -> bool:
+    discard_if_damaged(entry)
+    return not entry.exists()

@@ -1,6 +1,5 @@
 """The user's own texts and queries, in place of the built-in ones."""
 
-import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -29,7 +28,6 @@ class Own:
     queries: Texts | None = None
     judgements: Judgements | None = None
     swaps_words: bool = False
-    files: tuple[PathLike, ...] = ()  # No output may replace them.
     held_out: list[int] | None = None  # The places of the texts to judge by, where a method has the others.
 
     @staticmethod
@@ -49,7 +47,6 @@ class Own:
             None if queries is None else read_texts(queries, what="queries"),
             None if judgements is None else read_judgements(judgements),
             swap.lower() == "all",
-            tuple(path for path in (texts, queries, judgements) if isinstance(path, str | os.PathLike)),
         )
         if own.texts and len(usable := _usable(own.texts)) < FEWEST_TEXTS:
             raise InputError(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .._align import Dictionaries, fit_rotation
-from .._base import InputError, Outputs, as_path, is_inside
+from .._base import InputError, Outputs, as_path, checkpoint_of, is_inside, is_stream
 from .._core import Transform, as_bytes, summary_of
 from .._core.results import Alignment, Conversion, Table, Training
 from .._io import REMOTE, Rewriting, Target, is_model, located, shards_in, write
@@ -42,7 +42,7 @@ def convert_source(
     """With a `saved` transform, the table goes through it."""
     transform = Transform.load(saved) if saved else None
     target = writing.target(output, source)
-    with Outputs(inputs=[*filter(None, [saved]), *reading.inputs(source)]) as outputs:
+    with Outputs() as outputs:
         file, table = target.open(outputs), reading.load(source, written_as="words")
         written = write(transform(table, lang=lang) if transform else table, file, target)
     return Conversion(summary_of(table), list(transform.fits) if transform else [], [written])
@@ -69,13 +69,15 @@ def apply_to_source(
     if not (rewriting := writing.rewriting(output, source, reading)):
         return convert_source(source, output, reading, writing, saved, lang)
     transform = Transform.load(saved)
-    with Outputs(inputs=[saved, *reading.inputs(source)]) as outputs:
+    with Outputs() as outputs:
         written = rewriting.write(transform, rewriting.open(outputs), lang)
     return Conversion(Table(source, written.words, written.dim), list(transform.fits), [written])
 
 
 def in_shards(source: str, output: str, writing: WriteSettings) -> bool:
     """A local folder of Parquet files is read as one table if the output is named as one file."""
+    if is_stream(output):
+        return False
     if "://" in source:
         return not source.startswith(("http://", "https://"))
     one_file = writing.format.lower() != "parquet" if writing.format else Target.names_a_file(output)
@@ -93,7 +95,7 @@ def align_sources(
 ) -> Alignment:
     """`paths` are the table to rotate and its target. `files` are the dictionary, the pivot and the test."""
     target, dictionaries = writing.target(output, paths[0]), Dictionaries.of(*files, **options)
-    with Outputs(inputs=[*reading.inputs(*paths), *filter(None, files)]) as outputs:
+    with Outputs() as outputs:
         table_file, transform_file = target.open(outputs), outputs.open(saved) if saved else None
         table, other = reading.load(paths[0], written_as="words"), reading.load(paths[1])
         rotation = fit_rotation(table, other, dictionaries)
@@ -104,13 +106,14 @@ def align_sources(
 
 
 def train_on_source(corpus: str, output: str, writing: WriteSettings, options: dict[str, Any]) -> Training:
-    settings, target, checkpoint = Settings.among(options), writing.target(output), as_path(f"{output}.checkpoint")
-    if is_inside(output, corpus) and os.path.isdir(as_path(corpus)):
+    settings, target, checkpoint = Settings.among(options), writing.target(output), checkpoint_of(output)
+    if os.path.isdir(as_path(corpus)) and is_inside(output, corpus):
         raise InputError(f"{output} is inside {corpus}, where it would be read as text next time. Write it elsewhere.")
-    with Outputs(inputs=[corpus]) as outputs:
+    with Outputs() as outputs:
         file = target.open(outputs)
         threads, device = options.get("threads"), options.get("device", "cpu")
         table, report = run_training(corpus, settings, threads=threads, device=device, checkpoint=checkpoint)
         written = write(table, file, target)
-    checkpoint.unlink(missing_ok=True)
+    if checkpoint:
+        checkpoint.unlink(missing_ok=True)
     return replace(report, outputs=[written])

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
-from .._base import Folder, InputError, Output, Outputs, as_path, in_background
+from .._base import Folder, InputError, Output, Outputs, checkpoint_of, in_background
 from .._core import Embedding, as_bytes, is_affine
 from .._core.results import Audit, Debiasing, Written
 from .._encoders import outputs_of
@@ -40,14 +40,16 @@ def debias_sources(
     ]
     kinds = method.kinds(pipeline.lexicons, pipeline.bias) if pipeline.lexicons else []
 
-    checkpoint = as_path(f"{output.rstrip(os.sep)}.checkpoint")
+    checkpoint = checkpoint_of(output)
     is_written_back = any(isinstance(target, Target) and target.format.name == "model" for target in targets)
     if method.traits.gives_model and (problem := _cannot_tune(sources, is_written_back, save_transform)):
         raise InputError(f"{method.name} makes a new sentence-transformers model. {problem}")
+    if not audited:
+        pipeline = replace(pipeline, twins=False)  # So no text is held out to be judged.
     if method.takes("texts"):
-        pipeline = pipeline.holding_out() if audited else replace(pipeline, texts_to_fit=pipeline.own.texts)
+        pipeline = pipeline.holding_out()
 
-    with Outputs(inputs=[*sources.inputs, *pipeline.own.files]) as outputs:
+    with Outputs() as outputs:
         if in_folder:
             outputs.make_folder(output)
         files = [target.open(outputs) for target in targets]
@@ -92,7 +94,7 @@ def debias_sources(
             audits = [audit for audit in (before, after) if isinstance(audit, Audit)]
             folder.write([(CARD, [model_card(model, fits[0], *audits)])])
         write_report(result := Debiasing(fits, written, save_transform, before, after))
-    if model:
+    if model and checkpoint:
         checkpoint.unlink(missing_ok=True)
     return result, failed
 

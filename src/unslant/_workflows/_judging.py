@@ -21,7 +21,7 @@ def audit_sources(
 ) -> tuple[Result, list[str]]:
     """The first is the original of the others. Also gives the limits that were passed."""
     kinds_of_bias(pipeline.lexicons, pipeline.bias)
-    with Outputs(inputs=[*pipeline.own.files, *(path for sources in spaces for path in sources.inputs)]) as outputs:
+    with Outputs() as outputs:
         write_report = report(outputs)
         audits = pipeline.compare([sources.load() for sources in spaces])
         write_report(result := Comparison(audits) if len(audits) > 1 else audits[0])
@@ -32,7 +32,7 @@ def compare_on_source(
     sources: Sources, pipeline: Pipeline, report: Report, *, methods: list[str] | None, similarity: list[str]
 ) -> MethodComparison:
     chosen = chosen_methods(methods)
-    with Outputs(inputs=[*sources.inputs, *similarity, *pipeline.own.files]) as outputs:
+    with Outputs() as outputs:
         write_report = report(outputs)
         space = sources.load()
         tables = space.by_language if space.codes[1:] else space.tables[0]
@@ -41,8 +41,7 @@ def compare_on_source(
 
 
 def evaluate_sources(spaces: Sequence[Sources], report: Report, **options: Any) -> Evaluation:
-    data = [path for option in ("train", "test", "predictions") for path in options[option] or []]
-    with Outputs(inputs=[*data, *(path for sources in spaces for path in sources.inputs)]) as outputs:
+    with Outputs() as outputs:
         write_report = report(outputs)
         tables = (sources.load(for_lexicon=False).by_language for sources in spaces)
         write_report(result := evaluate(tables, lang=",".join(spaces[0].codes if spaces else []) or "en", **options))

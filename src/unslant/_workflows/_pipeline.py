@@ -73,7 +73,7 @@ class Pipeline:
             raise InputError(f"{method.name} with these options: {LastLayer.REFUSAL}")
         return transform
 
-    def tune(self, method: Method, space: Space, checkpoint: PathLike) -> tuple[Any, Space]:
+    def tune(self, method: Method, space: Space, checkpoint: PathLike | None) -> tuple[Any, Space]:
         """The new model, and its table of the same words."""
         model = self._fitted(method, space, checkpoint=checkpoint)
         return model, replace(space, tables=[table_after_tuning(space.tables[0], model)])

@@ -1,12 +1,13 @@
 """Applying a transform to a table that is a folder of Parquet files, shard by shard, wherever fsspec can reach."""
 
+import glob
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from .._base import InputError, counted, draft_name, explained, is_inside, progress, runner, some
+from .._base import InputError, counted, draft_name, explained, is_inside, progress, require_unread, runner, some
 from .._core import Transform, require_same_dim
 from .._core.results import Conversion, Table, Written
 from .._io import ParquetVectors, Part
@@ -50,6 +51,8 @@ def apply_to_shards(
     draft = f"{parent}{slash}{draft_name()}" if parent or slash else f"{folder}/.unslant.part"
     parts = [Part(f"{source.rstrip('/')}/{name}", partial(reader.open, f"{root}/{name}", "rb")) for name in names]
     table = ParquetVectors(source, parts, vector_column)
+    for name in names if _is_local(writer) else []:  # The input's shards may be links to these.
+        require_unread(f"{folder}/{name}", f"{out.rstrip('/')}/{name}")
     require_same_dim(transform, table.dim, source)
     table.warn_of_new_type()
     shards = [
@@ -66,15 +69,16 @@ def apply_to_shards(
         with explained(f"Cannot write {out}", SAME_FILES):
             _require_arrival(writer, draft, sizes, out)
             for name in set(_files(writer, draft)) - set(names):  # Left by a worker that died.
-                writer.rm(f"{draft}/{name}")
-            for name in _files(writer, draft) if exists else []:
+                writer.rm_file(f"{draft}/{name}")
+            moves_whole = not exists and _takes_literally(writer, draft)
+            for name in [] if moves_whole else names:
                 writer.makedirs(f"{folder}/{name}".rpartition("/")[0], exist_ok=True)
-                writer.mv(f"{draft}/{name}", f"{folder}/{name}")
-            if not exists:
+                _move(writer, f"{draft}/{name}", f"{folder}/{name}")
+            if moves_whole:
                 writer.mv(draft, folder, recursive=True)
     finally:
         with suppress(OSError):
-            writer.rm(draft, recursive=True)
+            writer.rm(draft if _takes_literally(writer, draft) else glob.escape(draft), recursive=True)
     rows = table.row_count or 0
     written = Written(out, "parquet", rows, table.dim, None if table.is_word_table else table.columns)
     return Conversion(Table(source, rows, table.dim), list(transform.fits), [written])
@@ -96,6 +100,25 @@ def _files(system: Any, folder: str) -> list[str]:
     return sorted(path.removeprefix(start) for path in system.find(folder) if path.startswith(start))
 
 
+def _is_local(system: Any) -> bool:
+    from fsspec.implementations.local import LocalFileSystem
+
+    return isinstance(system, LocalFileSystem)
+
+
+def _takes_literally(system: Any, path: str) -> bool:
+    """Elsewhere, fsspec's mv and rm read a name such as part[1].parquet as a pattern."""
+    return _is_local(system) or not glob.has_magic(path)
+
+
+def _move(system: Any, file: str, target: str) -> None:
+    if _takes_literally(system, file):
+        system.mv(file, target)
+    else:
+        system.cp_file(file, target)
+        system.rm_file(file)
+
+
 def _apply(transform: Transform, lang: str | None, shard: _Shard) -> int:
     """Gives the size of the file that it wrote."""
     attempt, size = f"{shard.target}.{secrets.token_hex(6)}", 0  # A worker that is thought dead may still be writing.
@@ -105,5 +128,5 @@ def _apply(transform: Transform, lang: str | None, shard: _Shard) -> int:
             for chunk in shard.vectors.rewritten(transform, lang=lang):
                 sink.write(chunk)
                 size += len(chunk)
-        shard.writer.mv(attempt, shard.target)
+        _move(shard.writer, attempt, shard.target)
     return size

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from .._base import InputError, PathLike, as_path, require_at_least
+from .._base import InputError, as_path, note_inputs, require_at_least
 from .._core import Embedding
 from .._encoders import encode, encode_words
 from .._io import WrittenAs, inputs_of, is_model, read
@@ -40,12 +40,9 @@ class ReadSettings:
     encoder: bool = False
     vector_column: str | None = None
 
-    def inputs(self, *sources: str) -> list[PathLike]:
-        """The files that no output may replace."""
-        return [*(path for source in sources for path in inputs_of(source)), *filter(None, [self.words])]
-
     def read(self, source: str, lexicons: Lexicons = None, *, written_as: WrittenAs = None) -> tuple[Embedding, str]:
         """The table, and the name of its format."""
+        note_inputs(*inputs_of(source), *([as_path(self.words)] if self.words else []))  # Also those that it skips.
         if self.encoder or (self.words and is_model(source)):
             return self._encoded(source, lexicons), "encoder"
         options: dict[str, Any] = {"member": self.member, "allow_short": self.allow_short, "words": self.words}
@@ -86,10 +83,6 @@ class Sources:
     @cached_property
     def lexicons(self) -> list[Lexicon]:
         return lexicons(self.lexicon_files, self.codes)
-
-    @property
-    def inputs(self) -> list[PathLike]:
-        return [*self.reading.inputs(*self.paths), *self.lexicon_files]
 
     def load(self, *, for_lexicon: bool = True, written_as: Mapping[str, WrittenAs] | None = None) -> Space:
         spoken = self.lexicons if for_lexicon or self.reading.encoder else []

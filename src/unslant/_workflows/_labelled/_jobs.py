@@ -27,7 +27,7 @@ def audit_stored(
     paths: Sequence[str], labelling: Labelling, reading: ReadSettings, limits: list[LabelledLimit], report: Report
 ) -> tuple[Result, list[str]]:
     """The first is the original of the others."""
-    with Outputs(inputs=reading.inputs(*paths)) as outputs:
+    with Outputs() as outputs:
         write_report = report(outputs)
         surveys = [survey(_opened(path, reading), labelling, MEASURED, summed=False) for path in paths]
         original, _, sample = surveys[0]
@@ -58,7 +58,7 @@ def debias_stored(
     scheduler: str | None,
 ) -> tuple[LabelledDebiasing, list[str]]:
     stored, held_size = _opened(path, reading), MEASURED if audited else 0
-    with Outputs(inputs=reading.inputs(path)) as outputs:
+    with Outputs() as outputs:
         write_vectors = _writer(stored, output, reading, writing, scheduler, outputs)
         transform_file = outputs.open(save_transform) if save_transform else None
         write_report = report(outputs)
@@ -112,7 +112,7 @@ def _writer(
     if not rewriting:
         raise InputError(
             f"With --label-column, the output keeps every column of {stored.name}, and so its format. "
-            f"Name a .{stored.format} file, without --format or --digits."
+            f"Name a .{stored.format} file or pass --format {stored.format}, and leave --digits out."
         )
     return partial(rewriting.write, output=rewriting.open(outputs))
 
