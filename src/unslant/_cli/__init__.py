@@ -1,5 +1,6 @@
 """The command line. This file imports almost nothing, so that signals are caught from the very start."""
 
+import _thread
 import gc
 import os
 import signal
@@ -31,6 +32,7 @@ def run() -> None:
     heeded = [stop for stop in STOPS if signal.getsignal(stop) != signal.SIG_IGN]  # nohup ignores SIGHUP.
     for stop in heeded:
         signal.signal(stop, _stop)
+    sys.unraisablehook = _stop_again
     code = main()
     for stop in heeded:
         signal.signal(stop, signal.SIG_DFL)
@@ -43,3 +45,11 @@ def _stop(number: int, _: object) -> None:
     _received.append(number)
     if len(_received) == 1 or number == signal.SIGINT:
         raise KeyboardInterrupt
+
+
+def _stop_again(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops what is raised in a finaliser, and imports run many. Another thread's signal comes after it."""
+    if lost.exc_type is KeyboardInterrupt and _received:
+        _thread.start_new_thread(os.kill, (os.getpid(), _received.pop()))
+    else:
+        sys.__unraisablehook__(lost)
