@@ -109,6 +109,7 @@ def test_fail_above_judges_the_debiased_table(cli, here):
         ("audit in.vec --fail-above efect_size=1", "Did you mean 'effect_size'"),
         ("audit in.vec --fail-above inbias", "METRIC=X"),
         ("audit in.vec --limit 3 --fail-above effect_size=1", "covers no figure"),
+        ("convert in.vec - --format projector", "Name a folder"),
         ("info in.vec --limit 0", "1 or more"),
     ],
 )
@@ -142,14 +143,14 @@ def test_a_full_disk_leaves_the_earlier_output(here, room, message):
     assert (sorted(os.listdir()), Path("out.vec").read_text()) == (["in.vec", "out.vec"], "earlier")
 
 
-@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_leaves_the_earlier_output(here, interrupt):
     Path("out.vec").write_text("earlier")
     with subprocess.Popen(
         [*COMMAND, "convert", "/dev/stdin", "out.vec"],
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(interrupt, signal.SIG_DFL),
     ) as process:
         process.stdin.write(Path("in.vec").read_bytes())  # More than a pipe holds, so this waits for the reader.
         process.stdin.flush()
@@ -158,6 +159,39 @@ def test_an_interrupt_leaves_the_earlier_output(here, interrupt):
         process.send_signal(interrupt)
         assert (process.wait(60), process.stderr.read().count(b"\n")) == (130, 1)
     assert (sorted(os.listdir()), Path("out.vec").read_text()) == (["in.vec", "out.vec"], "earlier")
+
+
+SIGNAL_IN_AN_IMPORT = """
+import signal, sys, time
+
+class Finalised:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+def hear(event, arguments):
+    if event == "import" and arguments[0] == "unslant._base":
+        {}
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_IGN)
+sys.addaudithook(hear)
+sys.argv[1:] = ["--help"]
+import unslant.__main__
+"""
+
+
+@pytest.mark.parametrize(
+    ("action", "code"),
+    [
+        ("signal.raise_signal(signal.SIGINT)", 130),
+        ("Finalised(); time.sleep(60)", 130),
+        ("signal.raise_signal(signal.SIGHUP)", 0),  # As under nohup.
+    ],
+)
+def test_a_signal_during_the_first_import(action, code):
+    done = subprocess.run([sys.executable, "-c", SIGNAL_IN_AN_IMPORT.format(action)], capture_output=True, text=True)
+    stopped = "Stopped: interrupted. No file was left half-written.\n"
+    assert (done.returncode, done.stderr) == (code, stopped if code else "")
 
 
 def test_progress_shows_on_a_terminal(here):
@@ -186,4 +220,4 @@ def test_help_imports_nothing_heavy():
     script = "import sys, unslant._cli as cli; cli.main(['--help']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "debias" in loaded
-    assert not {"numpy", "numba", "scipy"} & set(loaded)
+    assert not {"cyclopts", "numpy", "numba", "rich", "scipy"} & set(loaded)

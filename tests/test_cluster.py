@@ -7,6 +7,7 @@ import threading
 import time
 from pathlib import Path
 
+import fsspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -56,6 +57,20 @@ def test_shards_may_be_at_any_fsspec_url(cli, shards):
     assert (unslant.load("back").vectors == shards.vectors).all()
 
 
+@pytest.mark.parametrize("out", ["memory://brackets/a", "memory://brackets/b[1]"])
+def test_no_name_of_a_shard_is_taken_for_a_pattern(cli, here, slanted, out):
+    Path("table").mkdir()
+    unslant.Transform(slanted.dim, []).save("nothing")
+    for name in ("part[1]", "part1", "part*"):
+        unslant.save(unslant.Embedding([name], slanted.vectors[:1]), f"table/{name}.parquet")
+    for _ in ("into a new folder", "into that one"):
+        assert cli("apply", "nothing", "table", "-o", out).code == 0
+    memory, folder = fsspec.core.url_to_fs(out)
+    written = {Path(path).stem: pq.read_table(memory.open(path))["word"].to_pylist() for path in memory.find(folder)}
+    assert written == {name: [name] for name in ("part[1]", "part1", "part*")}
+    assert not [path for path in memory.find("brackets", withdirs=True) if ".unslant" in path]
+
+
 def test_a_bad_shard_is_named_and_nothing_is_written(cli, shards):
     Path("table/lang=en/part-00007.snappy.parquet").write_bytes(b"PAR1 cut")
     before = sorted(os.listdir())
@@ -67,6 +82,12 @@ def test_a_bad_shard_is_named_and_nothing_is_written(cli, shards):
 def test_the_shards_that_are_read_are_not_overwritten_through_a_link(cli, shards):
     Path("link").symlink_to("table")
     assert "is in the input" in cli("apply", "t.safetensors", "table", "-o", "link").err
+    Path("links/lang=en").mkdir(parents=True)
+    for shard in Path("table/lang=en").iterdir():
+        Path("links/lang=en", shard.name).symlink_to(shard.absolute())
+    before = contents("table")
+    assert "is also an input" in cli("apply", "t.safetensors", "links", "-o", "table").err
+    assert contents("table") == before
 
 
 def test_shards_on_a_cluster_equal_the_local_run(cli, shards, cluster):

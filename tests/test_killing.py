@@ -9,6 +9,7 @@ from test_sources import TABLE, model_folder
 from test_study import PAIRS
 
 import unslant
+from unslant._base import glancing
 
 watchers = []
 sys.addaudithook(lambda event, _: event.startswith(("open", "os.", "shutil.")) and watchers and watchers.pop()())
@@ -47,7 +48,8 @@ def test_at_every_step_each_output_is_absent_or_whole(cli, here, file, slanted, 
     seen = set()
 
     def watch():
-        seen.update(visible().items())
+        with glancing():
+            seen.update(visible().items())
         watchers.append(watch)
 
     watchers.append(watch)

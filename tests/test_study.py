@@ -175,6 +175,7 @@ def test_names_stay_text_in_a_spreadsheet_markdown_and_latex(trial, file):
         ("[methods]", "[methods]\noriginal.k = 1", "no key 'k'"),
         ('"pairs.txt" }', '"pairs.txt" }\n[[table]]\nlanguages = "eng"', "Did you mean 'en'"),
         ('title = "Trial"', "format_version = 2", "Upgrade"),
+        ('title = "Trial"', 'format_version = "1"', "without quotes"),
         (
             '"pairs.txt" }',
             '"pairs.txt" }\n[[table]]\ncolumns.a = "audit.gender.inbais"',

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._base import InputError, PathLike, counted, warn
-from .._core import Embedding, Linear, Transform, rows_at, spans, summary_of, unit, vocabulary_of
+from .._core import Embedding, Linear, Transform, require_varied, rows_at, spans, summary_of, unit, vocabulary_of
 from .._core.results import Alignment, Fit
 from .._lexicon import tables_of
 from ._dictionary import Dictionary, Pair
@@ -73,7 +73,7 @@ def align(
 
 
 def fit_rotation(source: Embedding, target: Embedding, dictionaries: Dictionaries) -> Transform:
-    tables_of({"source": source, "target": target})
+    require_varied(*tables_of({"source": source, "target": target}))
     tested = dictionaries.test.rows(source, target) if dictionaries.test else None
     train = dictionaries.train
     if train and dictionaries.pivot:

@@ -45,7 +45,8 @@ def hidden(language: Language, kind: Bias, original: Embedding, utility: Utility
     offsets = {name: _offsets(original, pairs, code) for name, pairs in [("fit", kind.fit), ("test", kind.test)]}
     offsets = {name: part for name, part in offsets.items() if _mean(part).any()}
     if "fit" not in offsets:
-        return Hidden(None, None, None, "none of the fit pairs was found")
+        problem = "has words that differ" if find_tuples(original, kind.fit, code) else "was found"
+        return Hidden(None, None, None, f"none of the fit pairs {problem}")
     if count < MIN_WORDS:
         needed = round(MIN_WORDS * len(kind.groups) / LABELLED_SHARE)
         return Hidden(None, None, None, f"the tables share {len(rows):,} neutral words, and probes need {needed}")
@@ -71,7 +72,10 @@ def hidden(language: Language, kind: Bias, original: Embedding, utility: Utility
         return replace(found, placebo=placebo, best_placebo=recovered(placebo), neighbours_placebo=neighbours_placebo)
 
     directions = unit([[_mean(part), _mean(half_reversed(part))] for part in offsets.values()])
-    found = {name: probing(*leans) for name, leans in zip(offsets, _leans(original, rows, directions), strict=True)}
+    leans = dict(zip(offsets, _leans(original, rows, directions), strict=True))
+    if (fewest := min(ends(lean, count).shape[1] for lean, _ in leans.values())) < MIN_WORDS:
+        return Hidden(None, None, None, f"most words lean alike: one group has {fewest}, and probes need {MIN_WORDS}")
+    found = {name: probing(*both) for name, both in leans.items()}
     # Fit and test pairs together, since five or six alone can be reversed in too few ways to tell chance from more.
     beaten = better_reversals(np.concatenate(list(offsets.values())), generator(seed))
     was, now = _spread(original, rows, kind, code), _spread(changed, changed_rows, kind, code)

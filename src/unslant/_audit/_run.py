@@ -4,13 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import overload
 
-from .._base import InputError, PathLike, require_at_least
+from .._base import InputError, PathLike, require_at_least, warn
 from .._core import (
     DEFAULT_K,
     Embedding,
     Pieces,
     generator,
     origin_of,
+    require_varied,
+    sameness,
     subwords_of,
     summary_of,
     with_subwords,
@@ -165,7 +167,10 @@ def audit_tables(
         raise InputError(f"There is no original for {', '.join(lacking)}. Give one for each language.")
     audits = {}
     for at, language in enumerate(spoken):
+        require_varied(originals[language.code] or language.embedding)
         if before := originals[language.code]:
+            if problem := sameness(language.embedding):
+                warn(problem)
             before, after = comparable([before, language.embedding])
             spoken[at] = Language(after, language.lexicon)
         found, table = _audit_one(spoken[at], before, kinds, bool(weighted), int(k), seed), spoken[at].embedding

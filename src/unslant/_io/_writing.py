@@ -153,7 +153,7 @@ def _bits(rows: Rows) -> int | None:
     """Of Word2Bits' levels, if the first rows are on them."""
     sizes = np.abs(rows[:1_000])
     for bits, levels in LEVELS.items():
-        if sizes.any() and np.isclose(sizes[..., None], [0, *levels], atol=1e-5).any(axis=-1).all():
+        if sizes.max(initial=0) > 1e-5 and np.isclose(sizes[..., None], [0, *levels], atol=1e-5).any(axis=-1).all():
             return bits
     return None
 

@@ -7,7 +7,8 @@ from math import comb
 
 import numpy as np
 
-from .._core import SIGNIFICANT, Embedding, centred_ranks, generator, permutation_p
+from .._base import InputError, some
+from .._core import SIGNIFICANT, Embedding, centred_ranks, generator, permutation_p, require_varied
 from .._core.results import ExBias, Table, TaskScore
 from .._lexicon import Found, find_words, merged
 from ._exbias import against
@@ -41,7 +42,10 @@ def tag_accuracy(truths: Sequence[Sequence[str]], predictions: Sequence[Sequence
 
 def vectors_of(embedding: Embedding, words: Iterable[str], lang: str) -> dict[str, Found]:
     """Each word's look-up, which is empty if the word is missing."""
-    return {word: find_words(embedding, [word], lang) for word in dict.fromkeys(words)}
+    matches = {word: find_words(embedding, [word], lang) for word in dict.fromkeys(words)}
+    if not any(matches.values()) and (zeros := [word for word in matches if word in embedding]):
+        raise InputError(f"In {embedding.name}, the vector is zero for {some(zeros)}. Check how it was written.")
+    return matches
 
 
 def task_score(

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from .._base import InputError
-from .._core import Embedding, spearman, summary_of, unit
+from .._core import Embedding, require_varied, spearman, summary_of, unit
 from .._core.results import TaskScore
 from .._encoders import encoder_of
 from .._io import SentencePair, read_sentence_pairs
@@ -25,6 +25,7 @@ def score(embedding: Embedding, pairs: list[SentencePair], lang: str, path: Path
     first, second = np.split(encoder_of(embedding, lang).texts([*firsts, *seconds]), 2)
     covered = first.any(axis=1) & second.any(axis=1)  # A sentence with no word in a table is zeros.
     if (count := int(covered.sum())) < MIN_PAIRS:
+        require_varied(embedding)
         raise InputError(
             f"{embedding.name} has words of both sentences in only {count} of the {len(pairs):,} pairs in {path}, "
             f"and a correlation needs {MIN_PAIRS}. Check that the two are in one language."

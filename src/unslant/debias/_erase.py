@@ -39,7 +39,7 @@ from .._lexicon import (
     rows_without,
 )
 from ._defining import spared
-from ._fitting import Pairs, described, fitted_kinds, pairs_of, record
+from ._fitting import Pairs, described, fitted_kinds, pairs_of, record, require_directions, require_remainder
 from ._registry import method
 from ._transport import erasing_steps
 
@@ -89,7 +89,9 @@ def erase(
     leans = unit(by_all + 2 * by_first)  # Published probes label words by the first pair, so it counts double.
     main = [principal(flat([part.offsets for part in pairs]))[:k] for pairs in kinds.values()]
     scores = principal(np.vstack([*main, by_all, by_first, *(extra.name_directions for extra in extras.values())]))
-    if not 0 < len(scores) <= dim // 2:
+    require_remainder(1, spoken[0].embedding)
+    require_directions(scores, None, every)
+    if len(scores) > dim // 2:
         raise InputError(
             f"erase would take {len(scores)} of the {dim} dimensions of {spoken[0].embedding.name}. "
             "Lower k, or use --method project."

@@ -108,6 +108,11 @@ def pairs_of(languages: Sequence[Language], name: str) -> list[Pairs]:
         if (kind := language.lexicon.biases.get(name)) and kind.fit:
             pairs.append(Pairs(language, kind, find_tuples(language.embedding, kind.fit, language.code)))
             if not pairs[-1].found:
+                if zeros := [word for word in pairs[-1].found.missing if word in language.embedding]:
+                    raise InputError(
+                        f"None of the {name} pairs in the lexicon {language.lexicon.name} can be used: in "
+                        f"{language.embedding.name}, the vector is zero for {some(zeros)}. Check how it was written."
+                    )
                 raise InputError(
                     f"{language.embedding.name} has none of the {name} pairs in the lexicon {language.lexicon.name}. "
                     f"It lacks {some(pairs[-1].found.missing)}. Check --lang or the lexicon."
@@ -133,12 +138,22 @@ def main_directions(offsets: Sequence[Floats], k: int | None, pairs: Sequence[Pa
     """By default one fewer than there are groups."""
     basis = principal(flat(offsets))[: k or offsets[0].shape[1] - 1]
     require_directions(basis, k, pairs)
-    if len(basis) >= basis.shape[1]:
-        raise InputError(f"Removing {len(basis)} directions would leave nothing of the vectors. Lower k.")
+    require_remainder(len(basis), pairs[0].language.embedding)
     return basis
 
 
+def require_remainder(removed: int, table: Embedding) -> None:
+    if removed >= table.dim:
+        way_out = "Lower k." if table.dim > 1 else "Use a table of more dimensions."
+        raise InputError(f"Removing {counted(removed, 'direction')} would leave nothing of {table.name}. {way_out}")
+
+
 def require_directions(basis: Floats, k: int | None, pairs: Sequence[Pairs]) -> None:
+    if not len(basis):
+        raise InputError(
+            f"The {described(pairs)} for {pairs[0].kind.name} found in {pairs[0].language.embedding.name} give no "
+            "direction to remove. Check that the table has not lost it already, or add pairs to the lexicon."
+        )
     if len(basis) < (k or 1):
         raise InputError(
             f"k={k or 1} needs {counted(k or 1, 'direction')}, but the {described(pairs)} for {pairs[0].kind.name} "
@@ -153,11 +168,17 @@ def most_leaning(pairs: Sequence[Pairs], most: int, towards: Floats | None = Non
     """
     if towards is None:
         towards = unit(np.concatenate([part.offsets for part in pairs]).mean(axis=0))
+    require_directions(towards[towards.any(axis=1)], None, pairs)
     words, blocks = [], []
     for part in pairs:
         table, rows = part.language.embedding, rows_without(part.language, part.kind.defining_words)
         count = min(-(-most // len(pairs)), len(rows) // (2 * len(towards)))
         chosen = rows[ends(cosines_with(table, rows, towards), count)]
+        if count and not chosen.size:
+            raise InputError(
+                f"The neutral words of {table.name} all lean alike along its {part.kind.name} pairs, so there is "
+                "nothing to learn from. Check that the table has not lost that direction already."
+            )
         if not chosen.size:
             raise InputError(f"{table.name} has too few neutral words to learn from. Use --method project.")
         words += [table.words[row] for row in chosen.flat]

@@ -5,7 +5,7 @@ import numpy as np
 from .._base import InputError, counted, progress
 from .._core import Floats, Linear, Rows, Transform, principal, unit, unit32, without
 from .._lexicon import Embeddings, Kinds, Lexicons
-from ._fitting import Pairs, described, each_kind, most_leaning, record
+from ._fitting import Pairs, described, each_kind, most_leaning, record, require_remainder
 from ._registry import Traits, method
 from ._svm import linear_svm
 
@@ -40,6 +40,7 @@ def inlp(
         groups = most_leaning(pairs, ends)[1]
         count, size, dim = groups.shape
         wanted = rounds or usual_rounds(dim, count)
+        require_remainder(1, pairs[0].language.embedding)
         if wanted * (count - 1) >= dim:
             raise InputError(f"{counted(wanted, 'round')} would leave nothing of {dim} dimensions. Lower rounds.")
         removed = telling_directions(groups, wanted)

@@ -19,7 +19,7 @@ from .._core import (
     projection_pursuit,
 )
 from .._lexicon import Embeddings, Kinds, Lexicons, check_aligned, languages
-from ._fitting import described, fitted_kinds, pairs_of, record, require_directions
+from ._fitting import described, fitted_kinds, pairs_of, record, require_directions, require_remainder
 from ._registry import Traits, method
 
 
@@ -79,10 +79,7 @@ def project(
         require_directions(directions[name], k, parts)
     removed = np.vstack(list(directions.values()))
     removed = removed if len(directions) == 1 else principal(removed)
-    if len(removed) >= removed.shape[1]:
-        raise InputError(
-            f"Removing {len(removed)} directions would leave nothing of {spoken[0].embedding.name}. Lower k."
-        )
+    require_remainder(len(removed), spoken[0].embedding)
 
     removals = [
         f"{counted(len(directions[name]), f'{name} direction')}, fitted on {described(pairs[name])}" for name in pairs

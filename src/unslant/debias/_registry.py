@@ -7,7 +7,7 @@ from inspect import signature
 from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 from .._base import InputError, key_of, require_at_least, suggestion
-from .._core import Embedding
+from .._core import Embedding, require_varied
 from .._lexicon import Embeddings, Kinds, Lexicon, kinds_of_bias
 from ._fitting import fitted_kinds, grouped_kinds
 
@@ -53,6 +53,9 @@ def method(
         @wraps(function)
         def checked(*tables: Arguments.args, **options: Arguments.kwargs) -> Fitted:
             check_all(options)
+            if "lexicon" in signature(function).parameters:  # It learns from the rows of words.
+                source = tables[0] if tables else options.get("embedding")
+                require_varied(*source.values() if isinstance(source, Mapping) else [source])
             return function(*tables, **options)
 
         name = function.__name__.replace("_", "-")

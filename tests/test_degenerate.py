@@ -1,0 +1,54 @@
+"""Tables with no usable directions get their true cause, and no advice that cannot help."""
+
+import numpy as np
+import pytest
+
+import unslant
+from unslant.debias import FUNCTIONS
+
+GENDER = unslant.Lexicon.load("en").biases["gender"]
+PAIRED = [word for pair in (*GENDER.fit, *GENDER.test) for word in pair]
+ON_PAIRS = ["project", "hard", "soft", "double-hard", "inlp", "leace", "ran"]
+
+
+def with_rows(table, words, row):
+    vectors = table.vectors.copy()
+    vectors[np.isin(table.words, words)] = row
+    return unslant.Embedding(table.words, vectors, name="odd")
+
+
+@pytest.mark.parametrize(("row", "cause"), [(0, "Every vector of odd is zero"), (1, "odd has the same vector")])
+def test_a_table_of_one_vector_is_named_as_that(slanted, row, cause):
+    table = with_rows(slanted, slanted.words, row)
+    methods = [function for name, function in FUNCTIONS.items() if name not in ("gaussian", "quantize")]
+    for job in [*methods, unslant.audit, unslant.compare_methods, lambda table: unslant.align(slanted, table)]:
+        with pytest.raises(unslant.InputError, match=cause):
+            job(table)
+    with pytest.warns(unslant.InputWarning, match=cause):
+        unslant.audit(table, original=slanted, bias="age", twins=False)
+
+
+@pytest.mark.parametrize("method", ON_PAIRS)
+@pytest.mark.parametrize(("row", "cause"), [(0, "the vector is zero for 'he'"), (1, "give no direction")])
+def test_pairs_that_are_there_are_not_called_missing(slanted, method, row, cause):
+    with pytest.raises(unslant.InputError, match=cause):
+        FUNCTIONS[method](with_rows(slanted, PAIRED, row))
+
+
+def test_a_benchmark_of_zero_vectors_does_not_blame_the_language(slanted, file):
+    with pytest.raises(unslant.InputError, match="the vector is zero for 'he'"):
+        unslant.evaluate(with_rows(slanted, PAIRED, 0), task="similarity", test=file("he she 1\nhe man 9\nshe man 2"))
+
+
+def test_neutral_words_that_are_alike_skip_the_probes(slanted):
+    table = with_rows(slanted, list(set(slanted.words) - set(PAIRED)), 1)
+    hidden = unslant.audit(table, bias="gender", twins=False).biases["gender"].hidden
+    assert (hidden.verdict, hidden.skipped.startswith("most words lean alike")) == (None, True)
+    with pytest.raises(unslant.InputError, match="all lean alike"):
+        unslant.debias.leace(table)
+
+
+@pytest.mark.parametrize("method", ["project", "hard", "erase"])
+def test_one_dimension_is_not_told_to_lower_k(slanted, method):
+    with pytest.raises(unslant.InputError, match="more dimensions"):
+        FUNCTIONS[method](unslant.Embedding(slanted.words, slanted.vectors[:, :1]))
