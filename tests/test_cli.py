@@ -194,19 +194,20 @@ def test_a_signal_during_the_first_import(action, code):
     assert (done.returncode, done.stderr) == (code, stopped if code else "")
 
 
-def test_progress_shows_on_a_terminal(here):
+def test_progress_shows_on_a_terminal(here, slanted):
+    unslant.save(slanted, "in.safetensors")  # Text would have the command load Numba.
     ours, theirs = pty.openpty()
     shown = b""
     with subprocess.Popen(
-        [*COMMAND, "convert", "in.vec", "out.bin"], stderr=theirs, env=os.environ | {"TERM": "xterm"}
+        [*COMMAND, "convert", "in.safetensors", "out.npz"], stderr=theirs, env=os.environ | {"TERM": "xterm"}
     ):
         os.close(theirs)
         with suppress(OSError):
             while data := os.read(ours, 4096):
                 shown += data
     os.close(ours)
-    assert b"Reading in.vec" in shown
-    assert b"Writing out.bin" in shown
+    assert b"Reading in.safetensors" in shown
+    assert b"Writing out.npz" in shown
 
 
 def test_a_command_starts_with_no_slow_import():

@@ -3,8 +3,7 @@
 import os
 import signal
 import socket
-import threading
-import time
+from contextlib import suppress
 from pathlib import Path
 
 import fsspec
@@ -99,18 +98,25 @@ def test_shards_on_a_cluster_equal_the_local_run(cli, shards, cluster):
 
 def test_a_study_on_a_cluster_loses_nothing_to_a_killed_worker(here, file, cluster):
     file(PAIRS, "pairs.txt")
-    study = file(STUDY.replace("[0, 1]", "[0, 1, 2, 3, 4, 5]"), "study.toml")
-    victim, done_by_then = next(iter(cluster.run(os.getpid).values())), []
+    study = file(STUDY, "study.toml")
 
-    def kill_midway():
-        while len(done := list(Path("there/cache").glob("*.json"))) < 4:
-            time.sleep(0.005)
-        os.kill(victim, signal.SIGKILL)
-        done_by_then.extend(done)
+    def die_once_midway():
+        """Runs on each worker. The first to finish a cell after four are done is killed before it saves it."""
+        from unslant._study import _measuring
 
-    threading.Thread(target=kill_midway, daemon=True).start()
+        def found(*arguments, usual=_measuring._found):
+            figures = usual(*arguments)
+            if len(list(here.glob("there/cache/*.json"))) >= 4:
+                with suppress(FileExistsError):
+                    (here / "killed").mkdir()
+                    os.kill(os.getpid(), signal.SIGKILL)
+            return figures
+
+        _measuring._found = found
+
+    cluster.run(die_once_midway)
     there = unslant.study(study, output="there", scheduler=cluster.scheduler.address)
-    assert 0 < len(done_by_then) < len(there.cells)
+    assert Path("killed").exists()
     assert {cell.status for cell in there.cells} == {"done"}
     assert figures(there) == figures(unslant.study(study, output="here"))
 

@@ -10,10 +10,11 @@ from test_sources import TABLE, model_folder
 import unslant
 
 LEXICON = """language = "en"
-[gender]
+lists.jobs = "jobs.txt"
+[bias.gender]
 groups = ["male", "female"]
 fit = [["he", "she"], ["man", "woman"]]
-neutral.jobs = { file = "jobs.txt" }
+neutral = "jobs"
 """
 PAIRS = "he she 1\nhe man 9\nshe woman 8\nman woman 2\n"
 STUDY = 'embeddings.a = "{}"\ntasks.similarity.test = "{}"'
@@ -33,7 +34,11 @@ def inputs(tmp_path, monkeypatch, file):
     file("".join(f"She is nurse number {at}.\n" for at in range(60)), "texts.txt"), file("a nurse", "queries.txt")
     file(STUDY.format("in.safetensors", "results.csv"), "study.toml"), file("", "tables.md")
     file(STUDY.format("in.safetensors", "pairs.txt"), "other.toml"), file('{"text": "She is a nurse."}', "bios.jsonl")
-    Path("link.txt").symlink_to("jobs.txt"), Path("corpus/link").symlink_to("../pairs.txt"), os.link("jobs.txt", "hard.txt")
+    (
+        Path("link.txt").symlink_to("jobs.txt"),
+        Path("corpus/link").symlink_to("../pairs.txt"),
+        os.link("jobs.txt", "hard.txt"),
+    )
     Path("linked").symlink_to(".")
 
 
@@ -106,7 +111,7 @@ def test_a_program_may_save_over_what_it_loaded(cli, inputs):
 
 @pytest.mark.parametrize("kept", [0, 20])
 def test_a_study_makes_again_what_is_damaged_in_its_cache(cli, inputs, file, kept):
-    text = 'methods = ["project"]\nlexicons = ["lex.toml"]\n' + STUDY.format("in.safetensors", "pairs.txt")
+    text = 'methods = ["quantize"]\n' + STUDY.format("in.safetensors", "pairs.txt")
     first = cli("study", file(text, "study.toml"), "-o", "out", "--json").json
     entries = {entry: entry.read_bytes() for entry in Path("out/cache").iterdir()}
     assert {entry.suffix for entry in entries} == {".json", ".safetensors"}

@@ -1,5 +1,6 @@
 """No command leaves half a file under an output's name, whenever it is killed."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -12,7 +13,16 @@ import unslant
 from unslant._base import glancing
 
 watchers = []
-sys.addaudithook(lambda event, _: event.startswith(("open", "os.", "shutil.")) and watchers and watchers.pop()())
+
+
+def announce(event, arguments):
+    """Libraries open thousands of their own files, which is no step of the command."""
+    if watchers and event.startswith(("open", "os.", "shutil.")):
+        if not (arguments and str(arguments[0]).startswith((sys.prefix, sys.base_prefix))):
+            watchers.pop()(event, arguments)
+
+
+sys.addaudithook(announce)
 
 
 def visible():
@@ -45,9 +55,11 @@ def test_at_every_step_each_output_is_absent_or_whole(cli, here, file, slanted, 
     unslant.debias.project(slanted).save("t")
     file(PAIRS, "pairs.txt"), file('{"text": "She is a nurse."}', "bios.jsonl")
     file('embeddings.a = "in.vec"\nmethods = ["project"]\ntasks.similarity.test = "pairs.txt"', "study.toml")
-    seen = set()
+    seen, opened_to_write = set(), set()
 
-    def watch():
+    def watch(event, arguments):
+        if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+            opened_to_write.add(os.path.realpath(str(arguments[0])))
         with glancing():
             seen.update(visible().items())
         watchers.append(watch)
@@ -59,4 +71,5 @@ def test_at_every_step_each_output_is_absent_or_whole(cli, here, file, slanted, 
         watchers.clear()
     assert outcome.code == 0, outcome.err
     assert set() < set(visible().items()) >= seen
+    assert opened_to_write.isdisjoint(map(os.path.realpath, visible()))
     assert not list(Path("out").rglob(".*"))

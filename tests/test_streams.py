@@ -18,7 +18,7 @@ TABLE = "2 2\nhe 1.0 0.5\nshe 0.25 -1.0\n"
 @pytest.fixture(autouse=True)
 def small(tmp_path, monkeypatch, file):
     monkeypatch.chdir(tmp_path)
-    file(TABLE, "in.vec"), unslant.Transform.linear([[2, 0], [0, 2]]).save("double")
+    file(TABLE, "in.vec"), unslant.Transform.affine([[2, 0], [0, 2]]).save("double")
 
 
 @contextmanager
@@ -70,7 +70,7 @@ def test_stdout_gets_the_table_alone_and_keeps_what_it_had(cli, file, name, mode
         ("debias {} -o {} --method quantize --no-audit", TABLE, "out.vec"),
         ("debias {} -o /dev/null --method quantize --no-audit --save-transform {}", TABLE, None),
         ("align in.vec in.vec --dictionary {} -o {}", "he he\nshe she\n", "out.vec"),
-        ("train {} -o {} --min-count 1 --dim 4 --epochs 2 --threads 1", "he is here and she is not\n", "out.vec"),
+        ("train {} -o {} --min-count 1 --sample 0 --dim 4 --threads 1", "he is here and she is not\n", "out.vec"),
         ("bios scrub {} -o {}", '{"text": "She is a nurse."}', "out.jsonl"),
     ],
 )

@@ -8,7 +8,7 @@ from math import comb
 import numpy as np
 
 from .._base import InputError, some
-from .._core import SIGNIFICANT, Embedding, centred_ranks, generator, permutation_p, require_varied
+from .._core import SIGNIFICANT, Embedding, centred_ranks, generator, permutation_p
 from .._core.results import ExBias, Table, TaskScore
 from .._lexicon import Found, find_words, merged
 from ._exbias import against
