@@ -17,9 +17,9 @@ watchers = []
 
 def announce(event, arguments):
     """Libraries open thousands of their own files, which is no step of the command."""
-    if watchers and event.startswith(("open", "os.", "shutil.")):
-        if not (arguments and str(arguments[0]).startswith((sys.prefix, sys.base_prefix))):
-            watchers.pop()(event, arguments)
+    is_watched = watchers and event.startswith(("open", "os.", "shutil."))
+    if is_watched and not (arguments and str(arguments[0]).startswith((sys.prefix, sys.base_prefix))):
+        watchers.pop()(event, arguments)
 
 
 sys.addaudithook(announce)
