@@ -52,3 +52,9 @@ def test_neutral_words_that_are_alike_skip_the_probes(slanted):
 def test_one_dimension_is_not_told_to_lower_k(slanted, method):
     with pytest.raises(unslant.InputError, match="more dimensions"):
         FUNCTIONS[method](unslant.Embedding(slanted.words, slanted.vectors[:, :1]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_tiny_values_are_not_taken_for_the_levels_of_a_quantized_table(tmp_path):
+    table = unslant.Embedding(["he", "she"], [[1e-7, 2e-7], [3e-7, 4e-7]])
+    unslant.save(unslant.debias.gaussian(table, sigma=1)(table), tmp_path / "out.bin")

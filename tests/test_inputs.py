@@ -97,7 +97,7 @@ def test_a_command_can_be_repeated(cli, inputs, command):
         assert (outcome := cli(*command.split())).code == 0, outcome.err
 
 
-@pytest.mark.parametrize("folder", [".", "array/results"])
+@pytest.mark.parametrize("folder", [".", "array", "array/results"])
 def test_a_study_can_be_repeated_among_its_inputs(cli, inputs, file, folder):
     file(STUDY.format("array", "pairs.txt"), "study.toml")
     assert [cli("study", "study.toml", "-o", folder, "--json").json["computed"] for _ in range(2)] == [1, 0]

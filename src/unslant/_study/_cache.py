@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from pathlib import Path
@@ -20,8 +20,8 @@ from .._workflows import Pipeline, Space as Tables
 from ._jobs import Aligned, Data, Encoded, Fitted, Loaded, Source, Space, Trained, parts
 
 
-def digest(data: Data, results: Path | None = None) -> str:
-    """A folder of `results` inside the data's own is no part of the data."""
+def digest(data: Data, results: Sequence[Path] = ()) -> str:
+    """The study's own `results` may lie in a folder of data, and are no part of it."""
     path = model_folder(data.location) if data.is_model else located(data.location)
     total = hashlib.sha256()
     with explained(f"Cannot read {data.location}", "Check that you may."):
@@ -34,11 +34,10 @@ def digest(data: Data, results: Path | None = None) -> str:
     return total.hexdigest()
 
 
-def _files_in(folder: Path, results: Path | None) -> list[Path]:
+def _files_in(folder: Path, results: Sequence[Path]) -> list[Path]:
+    inside = [result for result in results if is_inside(result.parent, folder)]
     files = sorted(filter(Path.is_file, folder.rglob("*")))
-    if results and is_inside(results, folder) and not is_inside(folder, results):
-        return [file for file in files if not is_inside(file, results)]
-    return files
+    return [file for file in files if not any(is_inside(file, result) for result in inside)]
 
 
 def discard_if_damaged(entry: Path) -> None:

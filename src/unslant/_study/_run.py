@@ -1,6 +1,7 @@
 """A study, from its file to its results."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -78,7 +79,8 @@ def _run(
     folder = as_path(output).absolute() / "cache"
     with runner(scheduler) as run:
         work = Work(run, folder, given)
-        work.read_inputs(list(jobs.values()))
+        earlier = [folder.parent / name for name in (*FILES, "charts", "cache")] if os.path.isdir(folder) else []
+        work.read_inputs(list(jobs.values()), earlier)
         for file_name in FILES:  # Before the long work.
             require_unread(folder.parent / file_name, str(Path(output, file_name)))
         with Outputs() as outputs:

@@ -1,7 +1,7 @@
 """Running what a study's cache lacks."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -57,12 +57,12 @@ class Work:
         drawing = fields.pop("drawing", None)
         return replace(cell, status="done", drawing=Drawing("", **drawing) if drawing else None, **fields)
 
-    def read_inputs(self, jobs: list[Measured]) -> None:
+    def read_inputs(self, jobs: list[Measured], results: Sequence[Path] = ()) -> None:
         inputs = dict.fromkeys(part for part in parts(jobs) if isinstance(part, Data) and part not in self._digests)
         with progress("Reading the inputs", len(inputs)) as update:
             for done, data in enumerate(inputs, start=1):
                 try:
-                    self._digests[data] = digest(data, self._cache.folder.parent)
+                    self._digests[data] = digest(data, results)
                 except InputError as error:
                     self._digests[data] = self._failures[data] = str(error)
                 update(done)
