@@ -24,8 +24,7 @@ def test_a_table_of_one_vector_is_named_as_that(slanted, row, cause):
     for job in [*methods, unslant.audit, unslant.compare_methods, lambda table: unslant.align(slanted, table)]:
         with pytest.raises(unslant.InputError, match=cause):
             job(table)
-    with pytest.warns(unslant.InputWarning, match=cause):
-        unslant.audit(table, original=slanted, bias="age", twins=False)
+    assert unslant.audit(table, original=slanted, bias="age", twins=False).utility.cosine_drift > 0.5
 
 
 @pytest.mark.parametrize("method", ON_PAIRS)

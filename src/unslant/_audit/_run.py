@@ -169,8 +169,6 @@ def audit_tables(
     for at, language in enumerate(spoken):
         require_varied(originals[language.code] or language.embedding)
         if before := originals[language.code]:
-            if problem := sameness(language.embedding):
-                warn(problem)
             before, after = comparable([before, language.embedding])
             spoken[at] = Language(after, language.lexicon)
         found, table = _audit_one(spoken[at], before, kinds, bool(weighted), int(k), seed), spoken[at].embedding

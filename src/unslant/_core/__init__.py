@@ -38,7 +38,7 @@ from ._embedding import (
 from ._labelled import MISSING, Labelled, Labels, Mask, as_labels, coded
 from ._levelling import Levelling, gaussian_kernel, newton_steps, slopes
 from ._neighbours import nearest, neighbours_kept
-from ._sameness import require_varied, sameness
+from ._sameness import require_varied
 from ._statistics import (
     RESAMPLES,
     SIGNIFICANT,
@@ -93,6 +93,7 @@ from ._vocabulary import (
     loosest,
     words_of,
 )
+from ._sameness import require_varied
 
 __all__ = [
     "BLOCK_VALUES", "CONCEPTNET_PREFIX", "DEFAULT_K", "LEVELS", "MISSING", "RESAMPLES", "SIGNIFICANT", "WORD_STARTS",
@@ -104,7 +105,7 @@ __all__ = [
     "equally_represented", "first_non_finite", "flat", "gaussian_kernel", "generator", "history_of", "interval",
     "interval_around", "is_affine", "is_unicode", "lengths", "loosest", "nearest", "neighbours_kept", "newton_steps",
     "oriented", "origin_of", "permutation_p", "power", "principal", "projection_pursuit", "quantized", "read_only",
-    "require_same_dim", "require_varied", "resampled", "row_lengths", "rows_at", "sameness", "slopes", "spans",
-    "spearman", "spooled", "subwords_of", "summary_of", "unit", "unit32", "unit_rows", "vocabulary_of", "with_name",
+    "require_same_dim", "require_varied", "resampled", "row_lengths", "rows_at", "slopes", "spans", "spearman",
+    "spooled", "subwords_of", "summary_of", "unit", "unit32", "unit_rows", "vocabulary_of", "with_name",
     "with_subwords", "without", "without_origin", "words_of",
 ]  # fmt: skip

@@ -5,21 +5,13 @@ from ._arrays import spans
 from ._embedding import Embedding, rows_at
 
 
-def sameness(table: Embedding) -> str | None:
-    """What to say of such a table. Nearly any other is cleared by its first two rows."""
-    first = rows_at(table, slice(0, 1))
-    blocks = [slice(0, 2), *spans(len(table), table.dim)]
-    if not all((rows_at(table, block) == first).all() for block in blocks):
-        return None
-    if not first.any():
-        return f"Every vector of {table.name} is zero. Check how the table was written or trained."
-    if len(table) > 1:
-        return f"Every word of {table.name} has the same vector. Check how the table was written or trained."
-    return None
-
-
-def require_varied(*tables: object) -> None:
-    """Other sources, such as a model's name, pass."""
-    for table in tables:
-        if isinstance(table, Embedding) and (problem := sameness(table)):
-            raise InputError(problem)
+def require_varied(*sources: object) -> None:
+    """Any source but a table, such as a model's name, passes. So does nearly every table, by its first two rows."""
+    for table in (source for source in sources if isinstance(source, Embedding)):
+        first, blocks = rows_at(table, slice(0, 1)), [slice(0, 2), *spans(len(table), table.dim)]
+        if all((rows_at(table, block) == first).all() for block in blocks):
+            way_out = "Check how the table was written or trained."
+            if not first.any():
+                raise InputError(f"Every vector of {table.name} is zero. {way_out}")
+            if len(table) > 1:
+                raise InputError(f"Every word of {table.name} has the same vector. {way_out}")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core import Embedding, Rows, rows_at, sameness, subwords_of, vocabulary_of, words_of
+from .._core import Embedding, Rows, rows_at, subwords_of, vocabulary_of, words_of
 from ._encoder import CannotRunError
 
 KNOWN_WORDS = 0.5  # With fewer, a mean says little of its text.
@@ -58,6 +58,4 @@ def require_words(table: Embedding, lang: str, texts: Sequence[str]) -> None:
     words = Counter(word for text in texts[:: len(texts) // SAMPLE + 1] for word in words_of(text))
     share = sum(count for word, count in words.items() if is_known(table, lang, word)) / max(words.total(), 1)
     if share < KNOWN_WORDS:
-        raise CannotRunError(
-            sameness(table) or f"{table.name} has only {share:.0%} of the words in the texts. Use a larger table."
-        )
+        raise CannotRunError(f"{table.name} has only {share:.0%} of the words in the texts. Use a larger table.")
