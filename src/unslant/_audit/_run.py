@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import overload
 
-from .._base import InputError, PathLike, require_at_least, warn
+from .._base import InputError, PathLike, require_at_least
 from .._core import (
     DEFAULT_K,
     Embedding,
@@ -12,7 +12,6 @@ from .._core import (
     generator,
     origin_of,
     require_varied,
-    sameness,
     subwords_of,
     summary_of,
     with_subwords,

@@ -93,7 +93,6 @@ from ._vocabulary import (
     loosest,
     words_of,
 )
-from ._sameness import require_varied
 
 __all__ = [
     "BLOCK_VALUES", "CONCEPTNET_PREFIX", "DEFAULT_K", "LEVELS", "MISSING", "RESAMPLES", "SIGNIFICANT", "WORD_STARTS",
