@@ -5,7 +5,6 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from unslant._align._dictionary import Dictionary
-from unslant._bios import _google
 
 T5 = "hf:google-t5/t5-small"
 
@@ -58,7 +57,7 @@ def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), StandIn) as server:
         server.faults, server.billed, server.keys, server.waits = [], [], [], []
-        monkeypatch.setattr(_google, "sleep", server.waits.append)
+        monkeypatch.setattr("unslant._base._retrying.sleep", server.waits.append)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()

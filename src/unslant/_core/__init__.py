@@ -79,18 +79,20 @@ from ._subspace import (
     projection_pursuit,
     without,
 )
-from ._subwords import Ngrams, Pieces, Subwords
+from ._subwords import Ngrams, Subwords
+from ._tokens import Pieces
 from ._transform import Transform, as_bytes, depends_on_words, history_of, is_affine, require_same_dim
 from ._transport_steps import Attracting, Transporting, blend
 from ._vocabulary import (
     CONCEPTNET_PREFIX,
-    WORD_STARTS,
     Vocabulary,
     caseless,
     decoded,
     encoded,
     is_unicode,
     loosest,
+    unmarked,
+    whole_words,
     words_of,
 )
 
@@ -105,6 +107,6 @@ __all__ = [
     "interval_around", "is_affine", "is_unicode", "lengths", "loosest", "nearest", "neighbours_kept", "newton_steps",
     "oriented", "origin_of", "permutation_p", "power", "principal", "projection_pursuit", "quantized", "read_only",
     "require_same_dim", "require_varied", "resampled", "row_lengths", "rows_at", "slopes", "spans", "spearman",
-    "spooled", "subwords_of", "summary_of", "unit", "unit32", "unit_rows", "vocabulary_of", "with_name",
-    "with_subwords", "without", "without_origin", "words_of",
+    "spooled", "subwords_of", "summary_of", "unit", "unit32", "unit_rows", "unmarked", "vocabulary_of", "whole_words",
+    "with_name", "with_subwords", "without", "without_origin", "words_of",
 ]  # fmt: skip

@@ -71,18 +71,21 @@ def _failure(limit: Limit, audit: Audit | MultilingualAudit) -> str | None:
             raise InputError(f"--fail-above {limit.typed} cannot be checked for {kind} on {source}. {found.skipped}")
         if found.verdict == "damaged":
             return f"{source} is damaged: too little meaning is left for {limit.typed} to count."
-    figures = {
-        (part.language, *part.name): 0 if part.moot else abs(part.value)
-        for part in measurements(audit)
-        if limit.covers(part)
-    }
-    if not figures:  # Passing here would let an empty or wrong table through.
+    covered = list(filter(limit.covers, measurements(audit)))
+    if not covered:  # Passing here would let an empty or wrong table through.
         raise InputError(
             f"--fail-above {limit.typed} covers no figure that was measured on {source}. "
             "See which words are missing; probe and drift need an original to compare with."
         )
+    figures = {(part.language, *part.name): 0 if part.moot or part.in_doubt else abs(part.value) for part in covered}
     name, worst = max(figures.items(), key=lambda item: item[1])
     if worst <= limit.most:
+        if kinds := ", ".join(dict.fromkeys(kind for part in covered for kind in part.in_doubt)):
+            raise InputError(
+                f"--fail-above {limit.typed} cannot be checked for {kinds} on {source}: the lexicon's fit and test "
+                "words are not shown to agree on a direction. Name the other kinds with --bias, or mend the lexicon; "
+                "`unslant audit --verbose` shows each tuple. For a debiased copy, give its original first."
+            )
         return None
     uneven = twins[name[0], name[1]].worst[:3] if name[-1] in ("failing", "gap") else []
     queries = ", ".join(f"{quoted(entry.query)} (favoured: {entry.favoured})" for entry in uneven)

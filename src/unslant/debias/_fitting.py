@@ -24,8 +24,8 @@ from .._core import (
     unit,
 )
 from .._core.results import Fit
-from .._io import TextSource
 from .._lexicon import (
+    MIN_GRAMMAR_WORDS,
     Bias,
     Embeddings,
     Found,
@@ -35,14 +35,14 @@ from .._lexicon import (
     Lexicons,
     check_aligned,
     find_tuples,
+    genders,
+    grammar_basis,
     kinds_of_bias,
     languages,
     lexicon_used,
-    lexicons,
     merged,
     rows_without,
 )
-from .._twins import Own
 
 
 @dataclass(frozen=True)
@@ -79,24 +79,11 @@ def fitted_kinds(lexicons: Sequence[Lexicon], bias: Kinds) -> list[str]:
     return fitted
 
 
-def twins_to_fit(
-    lexicon: Lexicons, bias: Kinds, texts: TextSource | None, swap: str
-) -> tuple[Lexicon, list[Bias], Own]:
-    """For the methods that learn from twins. A kind needs only groups for that, and no pairs."""
-    word_lists, *others = lexicons(lexicon, [])
-    if others or (word_lists.language != "en" and texts is None):
-        raise InputError("Twins need one language, and the built-in texts are English. For another, give --texts.")
-    return (
-        word_lists,
-        [word_lists.biases[name] for name in grouped_kinds([word_lists], bias)],
-        Own.read(texts, swap=swap),
-    )
-
-
 def grouped_kinds(among: Sequence[Lexicon], bias: Kinds) -> list[str]:
     """By default gender, or else every kind that has groups."""
     chosen = kinds_of_bias(among, "gender" if bias is None and "gender" in among[0].biases else bias)
-    if not (grouped := [name for name in chosen if name in among[0].biases and among[0].biases[name].groups]):
+    with_groups = {name for lexicon in among for name, kind in lexicon.biases.items() if kind.groups}
+    if not (grouped := [name for name in chosen if name in with_groups]):
         raise InputError(f"The lexicon {among[0].name} has no groups for {', '.join(chosen)}. Add them.")
     return grouped
 
@@ -118,6 +105,23 @@ def pairs_of(languages: Sequence[Language], name: str) -> list[Pairs]:
                     f"It lacks {some(pairs[-1].found.missing)}. Check --lang or the lexicon."
                 )
     return pairs
+
+
+def grammar_to_keep(languages: Sequence[Language]) -> tuple[Floats, list[Found]]:
+    """The directions of grammatical gender in all the languages, and the words that give them."""
+    halves = [
+        half
+        for language in languages
+        for kind in language.lexicon.biases.values()
+        for half in genders(language, kind).values()
+    ]
+    if not len(basis := grammar_basis(halves, languages[0].embedding.dim)):
+        raise InputError(
+            f"There is no grammatical gender to keep: the lexicon {', '.join(part.lexicon.name for part in languages)} "
+            f"needs a [bias.gender.grammar] table, with {2 * MIN_GRAMMAR_WORDS} words of each gender that the vectors "
+            "have. Add them, or leave --keep-grammar out."
+        )
+    return basis, [found for half in halves for found in half.found]
 
 
 def each_kind(
