@@ -67,7 +67,9 @@ def measured(work: Path, codes: str) -> dict[str, float]:
         if codes and not folder.exists():
             kinds = ",".join(dict.fromkeys(chain(*map(KINDS.get, codes.split(",")))))
             options = ["--method", "tune", "--lang", codes, "--bias", kinds, "--no-audit"]
-            print(f"Tuning in {codes} took {run(UNSLANT, 'debias', f'hf:{MODEL}', '-o', folder, *options).seconds:.0f} s.")
+            print(
+                f"Tuning in {codes} took {run(UNSLANT, 'debias', f'hf:{MODEL}', '-o', folder, *options).seconds:.0f} s."
+            )
         model = SentenceTransformer(str(folder) if codes else MODEL)
         figures = {name: value for code in KINDS for name, value in twins(model, code).items()}
         figures |= {label: similarity(model, name) for label, name in SIMILARITY.items()} | written_by_people(model)

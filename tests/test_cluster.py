@@ -3,10 +3,10 @@
 import os
 import signal
 import socket
-import threading
-import time
+from contextlib import suppress
 from pathlib import Path
 
+import fsspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -56,6 +56,20 @@ def test_shards_may_be_at_any_fsspec_url(cli, shards):
     assert (unslant.load("back").vectors == shards.vectors).all()
 
 
+@pytest.mark.parametrize("out", ["memory://brackets/a", "memory://brackets/b[1]"])
+def test_no_name_of_a_shard_is_taken_for_a_pattern(cli, here, slanted, out):
+    Path("table").mkdir()
+    unslant.Transform(slanted.dim, []).save("nothing")
+    for name in ("part[1]", "part1", "part*"):
+        unslant.save(unslant.Embedding([name], slanted.vectors[:1]), f"table/{name}.parquet")
+    for _ in ("into a new folder", "into that one"):
+        assert cli("apply", "nothing", "table", "-o", out).code == 0
+    memory, folder = fsspec.core.url_to_fs(out)
+    written = {Path(path).stem: pq.read_table(memory.open(path))["word"].to_pylist() for path in memory.find(folder)}
+    assert written == {name: [name] for name in ("part[1]", "part1", "part*")}
+    assert not [path for path in memory.find("brackets", withdirs=True) if ".unslant" in path]
+
+
 def test_a_bad_shard_is_named_and_nothing_is_written(cli, shards):
     Path("table/lang=en/part-00007.snappy.parquet").write_bytes(b"PAR1 cut")
     before = sorted(os.listdir())
@@ -67,6 +81,12 @@ def test_a_bad_shard_is_named_and_nothing_is_written(cli, shards):
 def test_the_shards_that_are_read_are_not_overwritten_through_a_link(cli, shards):
     Path("link").symlink_to("table")
     assert "is in the input" in cli("apply", "t.safetensors", "table", "-o", "link").err
+    Path("links/lang=en").mkdir(parents=True)
+    for shard in Path("table/lang=en").iterdir():
+        Path("links/lang=en", shard.name).symlink_to(shard.absolute())
+    before = contents("table")
+    assert "is also an input" in cli("apply", "t.safetensors", "links", "-o", "table").err
+    assert contents("table") == before
 
 
 def test_shards_on_a_cluster_equal_the_local_run(cli, shards, cluster):
@@ -78,18 +98,25 @@ def test_shards_on_a_cluster_equal_the_local_run(cli, shards, cluster):
 
 def test_a_study_on_a_cluster_loses_nothing_to_a_killed_worker(here, file, cluster):
     file(PAIRS, "pairs.txt")
-    study = file(STUDY.replace("[0, 1]", "[0, 1, 2, 3, 4, 5]"), "study.toml")
-    victim, done_by_then = next(iter(cluster.run(os.getpid).values())), []
+    study = file(STUDY, "study.toml")
 
-    def kill_midway():
-        while len(done := list(Path("there/cache").glob("*.json"))) < 4:
-            time.sleep(0.005)
-        os.kill(victim, signal.SIGKILL)
-        done_by_then.extend(done)
+    def die_once_midway():
+        """Runs on each worker. The first to finish a cell after four are done is killed before it saves it."""
+        from unslant._study import _measuring
 
-    threading.Thread(target=kill_midway, daemon=True).start()
+        def found(*arguments, usual=_measuring._found):
+            figures = usual(*arguments)
+            if len(list(here.glob("there/cache/*.json"))) >= 4:
+                with suppress(FileExistsError):
+                    (here / "killed").mkdir()
+                    os.kill(os.getpid(), signal.SIGKILL)
+            return figures
+
+        _measuring._found = found
+
+    cluster.run(die_once_midway)
     there = unslant.study(study, output="there", scheduler=cluster.scheduler.address)
-    assert 0 < len(done_by_then) < len(there.cells)
+    assert Path("killed").exists()
     assert {cell.status for cell in there.cells} == {"done"}
     assert figures(there) == figures(unslant.study(study, output="here"))
 

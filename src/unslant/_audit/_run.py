@@ -11,6 +11,7 @@ from .._core import (
     Pieces,
     generator,
     origin_of,
+    require_varied,
     subwords_of,
     summary_of,
     with_subwords,
@@ -167,6 +168,7 @@ def audit_tables(
         raise InputError(f"There is no original for {', '.join(lacking)}. Give one for each language.")
     audits = {}
     for at, language in enumerate(spoken):
+        require_varied(originals[language.code] or language.embedding)
         if before := originals[language.code]:
             before, after = comparable([before, language.embedding])
             spoken[at] = Language(after, language.lexicon)

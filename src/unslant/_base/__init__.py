@@ -15,11 +15,14 @@ from ._errors import (
     require_positive,
     some,
     suggestion,
+    temporary_space,
     warn,
 )
 from ._header import Header, WordRows
-from ._output import Chunks, File, Folder, Output, Outputs, PathLike, as_path, draft_name, is_inside, temporary_space
+from ._inputs import glancing, note_inputs, protecting_inputs, require_unread
+from ._output import Chunks, File, Folder, Output, Outputs, draft_name
 from ._parallel import cores, in_order
+from ._paths import STDOUT, PathLike, as_path, checkpoint_of, is_inside, is_stream, standard_streams, stdout_is_taken
 from ._progress import Update, display, ignore, progress
 from ._retrying import retried
 from ._stored import KEY, check_version, header, metadata, open_stored, open_tensors
@@ -45,11 +48,13 @@ from ._toml import TomlValue
 from ._version import __version__
 
 __all__ = [
-    "KEY", "MAX_TITLE_LINES", "NUMBER", "SAMPLE_LINES", "SEPARATORS", "Chunks", "File", "Folder", "Header",
+    "KEY", "MAX_TITLE_LINES", "NUMBER", "SAMPLE_LINES", "SEPARATORS", "STDOUT", "Chunks", "File", "Folder", "Header",
     "InputError", "InputWarning", "Line", "Output", "Outputs", "PathLike", "Runner", "TomlValue", "Update", "WordRows",
-    "__version__", "as_number", "as_path", "as_text", "cells_of", "check_version", "cores", "counted",
-    "declared_separator", "display", "draft_name", "explained", "has_separators", "header", "ignore", "in_background",
-    "in_order", "is_inside", "key_of", "metadata", "open_stored", "open_tensors", "printable", "progress", "quoted",
-    "read_json", "read_lines", "read_text", "read_toml", "require_at_least", "require_extra", "require_positive",
-    "retried", "runner", "separator_of", "some", "split_rows", "suggestion", "temporary_space", "warn",
+    "__version__", "as_number", "as_path", "as_text", "cells_of", "check_version", "checkpoint_of", "cores", "counted",
+    "declared_separator", "display", "draft_name", "explained", "glancing", "has_separators", "header", "ignore",
+    "in_background", "in_order", "is_inside", "is_stream", "key_of", "metadata", "note_inputs", "open_stored",
+    "open_tensors", "printable", "progress", "protecting_inputs", "quoted", "read_json", "read_lines", "read_text",
+    "read_toml", "require_at_least", "require_extra", "require_positive", "require_unread", "retried", "runner",
+    "separator_of", "some", "split_rows", "standard_streams", "stdout_is_taken", "suggestion", "temporary_space",
+    "warn", "warn_of_heading",
 ]  # fmt: skip
