@@ -261,6 +261,8 @@ def typed_files():
     yield "sts.tsv", b"".join([b"score\tsentence1\tsentence2\n", *sentences]), evaluate("sentence-similarity")
     yield "sts.csv", b"main-news\tMSRpar\t2012\t1\t".join([b"", *sentences]), evaluate("sentence-similarity")
     yield "analogies.txt", b": family\nhe she man woman\nman woman he she\n", evaluate("analogy")
+    yield "notes.csv", 'sep=,\nen,hi,note\nhe,वह,"two\nlines"\nnurse,नर्स,\n'.encode(), Dictionary.of
+    yield "tags.csv", b"Sentence #,Word,POS,Tag\nSentence: 1,Ada,NNP,B-per\n,ran,VBD,O\n", tagged("ner")
     yield "t.conll", b"-DOCSTART- -X- O O\n\nAda NNP B-NP B-PER\nran VBD B-VP O\n\nHe PRP B-NP O\n", tagged("ner")
     yield "t.conllu", b"# text = a\n1\tHe\the\tPRON\tPRP\t_\t0\troot\t_\t_\n\n", tagged("pos")
     yield "t.mrg", b"( (S (NP (PRP He)) (VP (VBD ran)) (. .)) )\n", tagged("pos")

@@ -88,6 +88,7 @@ def test_a_study_keeps_its_inputs_when_a_program_runs_it(inputs):
     [
         "convert array array/out.vec",
         "convert array/a.npy array/a.vec",
+        "convert array/a.npy array/a.txt",
         "convert model fair",
         "debias in.safetensors --lexicon lex.toml -o out.txt --save-transform t --no-audit",
     ],

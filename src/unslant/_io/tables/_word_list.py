@@ -8,7 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..._base import MAX_TITLE_LINES, InputError, counted, explained, quoted, read_json, read_lines, read_text
+from ..._base import MAX_TITLE_LINES, InputError, counted, explained, glancing, quoted, read_json, read_lines, read_text
 from . import npy
 from ._cells import as_index, is_number
 from ._layout import JSON_TABLE, text_layout
@@ -35,7 +35,7 @@ def holds_vectors(file: Path, *, is_namesake: bool) -> bool:
     """From its first lines. A file that only shares the table's name is often the table itself, converted."""
     if (ending := file.suffix.lower()) in (".npy", *PICKLES):
         return False
-    with suppress(OSError), file.open("rb") as opened:  # Reading it will explain.
+    with suppress(OSError), glancing(), file.open("rb") as opened:  # Reading it will explain.
         head = opened.read(HEAD_BYTES)
         if ending == ".json":
             return JSON_TABLE.match(head) is not None or b"\n{" in head
