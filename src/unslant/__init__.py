@@ -1,4 +1,4 @@
-"""Measure social bias in word embeddings, remove it, and see what that cost."""
+"""Measure social bias in embeddings, remove it, and see what that cost."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -3,7 +3,7 @@
 import shutil
 import textwrap
 
-PURPOSE = "Measure social bias in word embeddings, remove it, and see what that cost."
+PURPOSE = "Measure social bias in embeddings, remove it, and see what that cost."
 COMMANDS = {
     "audit": "Measure the bias in a table, or compare debiased copies with their original.",
     "debias": "Write a debiased table, and show bias and utility before and after.",
