@@ -1,9 +1,11 @@
 """No run replaces a file that it reads, and what it only wrote before, it may replace."""
 
+import json
 import os
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from test_sources import TABLE, model_folder
 
@@ -28,7 +30,7 @@ def inputs(tmp_path, monkeypatch, file):
     for folder in ("corpus", "charts", "array"):
         Path(folder).mkdir()
     unslant.save(table, "in.safetensors"), unslant.Transform(4, []).save("t"), np.save("array/a.npy", table.vectors)
-    model_folder(Path("model"), {"embeddings": TABLE})
+    model_folder(Path("model"), {"embeddings": TABLE}), file("{}", "model/config.json")
     file("\n".join(words), "array/words.txt"), file("\n".join(words), "w.txt"), file("he he\nshe she", "dict.txt")
     file(LEXICON, "lex.toml"), file("nurse\npilot\n", "jobs.txt"), file(PAIRS, "results.csv"), file(PAIRS, "pairs.txt")
     file("".join(f"She is nurse number {at}.\n" for at in range(60)), "texts.txt"), file("a nurse", "queries.txt")
@@ -62,6 +64,8 @@ def everything():
         "align in.safetensors array/a.npy -o array/words.txt",
         "convert array/a.npy w.txt --words w.txt",
         "convert model model/model.safetensors",
+        "convert model model/config.json --format glove",
+        "convert model/model.safetensors model/tokenizer.json --format glove",
         "apply t in.safetensors -o t --format glove",
         "train corpus -o pairs.txt",
         "bios scrub bios.jsonl -o linked/bios.jsonl",
@@ -77,6 +81,22 @@ def test_no_output_replaces_an_input(cli, inputs, command):
     assert everything() == before
 
 
+@pytest.mark.parametrize("part", [1, 2])
+def test_no_shard_of_a_model_is_replaced(cli, inputs, file, part):
+    names = [f"model-0000{at}-of-00002.safetensors" for at in (1, 2)]
+    tensors = dict(zip(("wte.weight", "head"), names, strict=True))
+    for tensor, name in tensors.items():
+        model_folder(Path("large"), {tensor: TABLE}, name)
+    file(json.dumps({"weight_map": tensors}), "large/model.safetensors.index.json")
+    assert "is also an input" in cli("convert", "large", f"large/{names[part - 1]}").err
+
+
+def test_a_file_that_only_another_thread_reads_is_an_input(cli, inputs):
+    frame = pd.DataFrame({"id": [1], "note": ["a"], "vector": [[0.5, 1, 2, 3]]})
+    frame.to_parquet("corpus/a.parquet"), frame[:0].to_parquet("corpus/empty.parquet")
+    assert "is also an input" in cli("apply", "t", "corpus", "-o", "corpus/empty.parquet").err
+
+
 def test_a_study_keeps_its_inputs_when_a_program_runs_it(inputs):
     with pytest.raises(unslant.InputError, match=r"results\.csv is also an input"):
         unslant.study("study.toml", output=".")
@@ -90,6 +110,7 @@ def test_a_study_keeps_its_inputs_when_a_program_runs_it(inputs):
         "convert array/a.npy array/a.vec",
         "convert array/a.npy array/a.txt",
         "convert model fair",
+        "convert model model/vocab.vec",
         "debias in.safetensors --lexicon lex.toml -o out.txt --save-transform t --no-audit",
     ],
 )

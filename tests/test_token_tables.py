@@ -2,10 +2,12 @@
 
 import json
 import os
+import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
+from packaging.requirements import Requirement
 from safetensors.numpy import load_file, save_file
 from test_sources import TABLE, model_folder
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
@@ -217,3 +219,9 @@ def test_no_model_is_written_from_a_part_of_one_in_the_cache(cli, model, monkeyp
     outcome = cli("convert", "hf:me/tiny", "out")
     assert (outcome.code, f"lacks '{lacking}'" in outcome.err, Path("out").exists()) == (2, True, False)
     assert cli("convert", "hf:me/tiny", "out.vec").code == 0
+
+
+def test_the_oldest_pytorch_allowed_is_one_that_transformers_runs_on():
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))["project"]
+    (torch,) = (part for part in map(Requirement, project["optional-dependencies"]["torch"]) if part.name == "torch")
+    assert ("2.5.1" in torch.specifier, "2.6.0" in torch.specifier) == (False, True)

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import TypeVar
 
+from ._inputs import joining_run
 from ._progress import Update, display, progress
 
 Outcome = TypeVar("Outcome")
@@ -34,7 +35,8 @@ def in_background(label: str, work: Callable[[], Outcome]) -> Callable[[], Outco
                 update(share)
         return future.result()
 
-    pool = ThreadPoolExecutor(1, initializer=display.set, initargs=(noted,))
+    pool = ThreadPoolExecutor(1, initializer=joining_run())
+    pool.submit(display.set, noted)
     future = pool.submit(work)
     pool.shutdown(wait=False)
     return outcome

@@ -7,11 +7,11 @@ and inode, which sees through links and other spellings of a name.
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 from ._errors import InputError
@@ -24,9 +24,7 @@ _Identity: TypeAlias = tuple[int, int]
 class _Run:
     read: set[_Identity] = field(default_factory=set)
     written: set[_Identity] = field(default_factory=set)  # What it made itself, such as a download, it may replace.
-    claimed: dict[_Identity, str] = field(
-        default_factory=dict
-    )  # The files that its outputs will replace, and their names.
+    claimed: dict[_Identity, str] = field(default_factory=dict)  # What its outputs will replace, and their names.
 
 
 _run: ContextVar[_Run | None] = ContextVar("run", default=None)
@@ -41,6 +39,11 @@ def protecting_inputs() -> AbstractContextManager[None]:
 def glancing() -> AbstractContextManager[None]:
     """For looking at what kind of file something is, which makes no input of it."""
     return _within(None)
+
+
+def joining_run() -> Callable[[], object]:
+    """What a new thread calls first, so that the files it reads count as this one's."""
+    return partial(_run.set, _run.get())
 
 
 def note_inputs(*places: _Place) -> None:

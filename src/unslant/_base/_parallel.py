@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from ._inputs import joining_run
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
@@ -20,7 +22,7 @@ def in_order(work: Callable[[Item], Outcome], items: Iterable[Item], threads: in
     """`map` on threads. It stays only a few items ahead of its reader, so memory does not grow with the input."""
     allowed = os.environ.get("OMP_NUM_THREADS", "")  # As Dask's workers and batch systems set it.
     threads = threads or max(1, min(cores(), int(allowed) if allowed.isdecimal() else MAX_THREADS, MAX_THREADS))
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(threads, initializer=joining_run())
     pending: deque[Future[Outcome]] = deque()
     try:
         for item in items:

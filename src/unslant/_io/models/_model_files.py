@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..._base import Chunks, InputError, PathLike, as_path, explained, read_json, some, warn
+from ..._base import Chunks, InputError, PathLike, as_path, explained, note_inputs, read_json, some, warn
 from ..._core import Origin
 from ..sources import CHUNK
 
@@ -23,6 +23,13 @@ OTHER_WEIGHTS = [
 ]
 _ANY_WEIGHTS = [f"*.{ending}" for ending in ("safetensors*", "bin", "pt", "pth", "ckpt*", "h5", "keras", "msgpack")]
 _ANY_WEIGHTS += [f"*.{ending}" for ending in ("npz", "pb", "pte", "pdparams", "engine", "vec", "kv")]
+_PARTS = [WEIGHTS, INDEX, MODULES, *TOKENIZERS, "model-*-of-*.safetensors", "[0-9]_*/*", "*.model", "*.spm"]
+_PARTS += ["*config.json", "special_tokens_map.json", "added_tokens.json", "vocab.json", "merges.txt"]
+
+
+def note_model(folder: Path) -> None:
+    """All its parts are inputs. Libraries read some in native code, and the model is lost with any of the others."""
+    note_inputs(*(file for pattern in _PARTS for file in folder.glob(pattern)))
 
 
 def every_file(root: Path, parts: Collection[Path] = ()) -> dict[str, Chunks]:

@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from ..._base import InputError, as_path, explained, note_inputs, require_extra, some
+from ..._base import InputError, as_path, explained, require_extra, some
 from ..sources import hub_files, local_path
-from ._model_files import MODULES, OTHER_WEIGHTS
+from ._model_files import MODULES, OTHER_WEIGHTS, note_model
 
 _FILES = [
     *("config.json", "generation_config.json", "model.safetensors", "model-*.safetensors", "model.safetensors.*.json"),
@@ -28,13 +28,8 @@ def model_folder(source: str) -> Path:
             f"{source} has no model.safetensors. Name a model saved as safetensors: "
             "PyTorch's own files are pickles, which can run code."
         )
-    _note_files(folder)
+    note_model(folder)
     return folder
-
-
-def _note_files(folder: Path) -> None:
-    """The libraries read weights and tokenizers in native code."""
-    note_inputs(*(file for pattern in [*_FILES, "[0-9]_*/*"] for file in folder.glob(pattern)))
 
 
 def quieten() -> None:
@@ -73,7 +68,7 @@ def load_sentence_model(source: str) -> tuple[Any, Path]:
     from sentence_transformers import SentenceTransformer
 
     quieten()
-    _note_files(root)
+    note_model(root)
     with running(source):
         return SentenceTransformer(str(root), model_kwargs={"use_safetensors": True}, **_SAFELY), root
 

@@ -12,11 +12,11 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base import File, InputError, explained, header, open_tensors, read_json, read_text, warn
+from ..._base import File, InputError, explained, header, note_inputs, open_tensors, read_json, read_text, warn
 from ..._core import Embedding, Indices, Pieces, rows_at, spans
 from ..sources import hub_files, local_path
 from ..tables import Block, Contents, as_rows, require_dim
-from ._model_files import INDEX, MODULES, OTHER_WEIGHTS, TOKENIZERS, WEIGHTS, as_origin, copies, incomplete
+from ._model_files import INDEX, MODULES, OTHER_WEIGHTS, TOKENIZERS, WEIGHTS, as_origin, copies, incomplete, note_model
 from ._tensors import Tensors, know, scale_of, table_name, table_names
 
 SETTINGS = "tokenizer_config.json"
@@ -63,6 +63,8 @@ def has_tokenizer(folder: Path) -> bool:
 @contextmanager
 def read(weights: Path, name: str, root: Path | None, unpacked: Sequence[object]) -> Iterator[Contents]:
     """Only with the model's folder, `root`, can the model be written again."""
+    note_inputs(weights)
+    note_model(root or weights.parent)
     tokenizer = _tokenizer(weights.parent, name)
     if not os.path.isfile(weights):
         raise InputError(f"{name} lacks {weights.name}, which holds its token table. Download it again.")
