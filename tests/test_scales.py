@@ -11,7 +11,11 @@ from unslant.debias._hsr import ridge_residual
 
 @pytest.mark.parametrize(
     ("method", "options", "power"),
-    [(debias.leace, {}, 123), (debias.leace, {}, -100), (debias.double_hard, {"candidates": 2}, 123)],
+    [
+        (*method, power)
+        for method in [(debias.leace, {}), (debias.double_hard, {"candidates": 2})]
+        for power in (123, -100)
+    ],
 )
 def test_the_scale_of_a_table_changes_nothing_else(slanted, method, options, power):
     scaled = unslant.Embedding(slanted.words, np.ldexp(slanted.vectors, power))

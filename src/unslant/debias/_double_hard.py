@@ -52,6 +52,8 @@ def double_hard(
         mean, second = moments([(part.language.embedding, rows_without(part.language, (), None)) for part in pairs])
         components = np.linalg.eigh(second - np.outer(mean, mean)).eigenvectors.T[::-1, None][:candidates]
         offsets = [part.found.rows - part.found.rows.mean(axis=1, keepdims=True, dtype=np.float64) for part in pairs]
+        longest = max(np.abs(part).max() for part in offsets) or 1  # What counts as no direction goes by their size.
+        offsets = [part / longest for part in offsets]
         bases = [
             main_directions(offsets if ends_only else [without(part, component) for part in offsets], None, pairs)
             for component in components
