@@ -186,6 +186,8 @@ def records():
     yield "records.csv", b'Title\nid,text,v\n1,"a ""b""\nc","[0.5, 1]"\n\n1, ,"{2,0.25}"\n', apply
     yield "records-wide.csv", b"id;e1;e2;group\n1;0,5;1;f\n2;2;0,25;NA\n", apply
     yield "records.jsonl", b'{"id": 1, "m": {"a": [1]}, "v": [0.5, 1]}\n{"v": "[2, 0.25]", "id": null}\n', apply
+    yield "records.json", b'[{"id": 1, "v": [0.5, 1]},\n {"v": [2, 0.25], "id": null}]\n', apply
+    yield "records-pairs.json", b'[["he", [0.5, 1]], ["she", [2, 0.25]]]', apply
     yield "records.npy", npy(TABLE.vectors), apply
 
 

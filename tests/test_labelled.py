@@ -89,6 +89,18 @@ def test_a_small_group_hides_neither_behind_the_majority_rate_nor_in_tiny_values
     assert audit["verdict"] == "found"
 
 
+def test_a_column_of_labels_is_not_taken_for_the_ids(cli):
+    rows, groups = planted(100)
+    store(rows, groups, gender_id=groups, job_id=np.arange(100) % 2, user_id=np.arange(100))
+    outcome = cli(*DEBIAS[:4], "--label-column", "gender_id", "--keep-column", "job_id", "--no-audit", "--json")
+    assert outcome.json["source"]["id_column"] == "user_id"
+
+
+def test_labels_that_differ_only_in_case_are_pointed_out(cli):
+    store(planted(30)[0], list("fmF") * 10)
+    assert "count as different: 'F', 'f'." in cli(*DEBIAS, "--no-audit").err
+
+
 def test_one_command_gives_the_file_the_transform_and_the_report(cli):
     rows, groups = planted()
     names = np.array(["<b>f</b>", "[red]m\x1b"])[groups]
@@ -225,7 +237,8 @@ def test_shards_give_what_one_file_gives_here_and_on_a_cluster(cli):
         (["--label-column", "id"], "over 100 different values"),
         ([*GENDER, "--keep-column", "gender"], "both removed and kept"),
         ([*GENDER, "--keep-column", "id", "--no-audit"], "two groups .* in one id"),
-        ([*GENDER, "--id-column", "same"], "needs two groups with 10 ids"),
+        ([*GENDER, "--id-column", "same"], "needs two groups with 10 ids.*in 'same'"),
+        (["--label-column", "age", "--no-audit"], "30 groups of 'age' apart would leave nothing of 12"),
         ([*GENDER, "--method", "project"], "leace, inlp, erase"),
         ([*GENDER, "--method", "inlp", "--rounds", "12"], "would leave nothing"),
         ([*GENDER, "--fail-above", "weat=1"], "no figure 'weat'"),
@@ -236,7 +249,7 @@ def test_shards_give_what_one_file_gives_here_and_on_a_cluster(cli):
     ],
 )
 def test_bad_input_gets_one_message_and_writes_nothing(cli, options, message):
-    store(*planted(150), id=np.arange(150), same=np.ones(150))
+    store(*planted(150), id=np.arange(150), same=np.ones(150), age=np.arange(150) % 30)
     outcome = cli("debias", "in.parquet", "-o", "out.parquet", "--save-transform", "t.safetensors", *options)
     assert (outcome.code, outcome.err.count("\n"), os.listdir()) == (2, 1, ["in.parquet"])
     assert re.search(message, outcome.err)

@@ -95,6 +95,9 @@ TEXTS = {
     "spaced.jsonl": '{{"id": 1.10, "m": {{"v": [1]}}, "v": [{}, {}, {}]}}\r\n\n{{"v":[{},{},{}] ,"é":"\\u00e9"}}',
     "strings.jsonl": '{{"id": 1, "v": "[{},{},{}]"}}\n{{"id": 1, "v": "[{},{},{}]"}}\n',
     "quoted.jsonl": '{{"id": 1, "v": ["{}", "{}", "{}"]}}\n{{"id": 1, "v": ["{}","{}","{}"]}}\n',
+    "records.json": '[{{"id":1,"v":[{},{},{}],"n":"]"}},{{"v":[{},{},{}],"id":1}}]',
+    "pairs.json": '\ufeff [\n ["a", [{}, {}, {}]] ,\r\n [ "b" , [{},{},{}] ]\n]\n',
+    "object.json": '{{\n "a": [{}, {}, {}],\n "b" : [{}, {}, {}]\n}}\n',
     "wide.jsonl": '{{"id": 1, "v1": {}, "v2": {}, "v3": {}}}\n{{"v1": {}, "id": 2, "v2": {}, "v3": {}}}\n',
 }
 
@@ -145,13 +148,13 @@ def saved(frame, name):
     elif name.endswith(".csv"):
         frame.to_csv(name, index=False)
     else:
-        frame.to_json(name, orient="records", lines=True)
+        frame.to_json(name, orient="records", lines=name.endswith(".jsonl"))
 
 
 FORMATS = ["in.parquet", "in.csv", "in.jsonl"]
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", [*FORMATS, "in.json"])
 def test_labels_are_read_beside_the_vectors(name):
     saved(pd.DataFrame({**OTHERS, "embedding": ROWS.tolist()}), name)
     stored = open_vectors(name, None)
@@ -198,6 +201,20 @@ def test_a_conversion_names_the_columns_that_it_drops(cli, name):
     assert f"without 1 column of {name}: 'gender'" in cli("apply", "t", name, "-o", "out.npz").err
     assert unslant.load("out.npz").vectors.tolist() == (2 * ROWS).tolist()
     assert cli("info", name).err == ""
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_ids_are_the_words_where_the_only_text_is_a_class(name):
+    saved(pd.DataFrame({"user_id": range(5, 11), "gender": list("fmf") * 2, "vector": ROWS.tolist() * 2}), name)
+    table = unslant.load(name)
+    assert (table.words, table.vectors.tolist()) == (["5", "6", "7", "8", "9", "10"], ROWS.tolist() * 2)
+
+
+def test_a_total_below_the_rows_is_pointed_out_once(cli):
+    Path("in.csv").write_text("id,gender,v1,v2,v3\n1,f,0.5,1,2\n2,m,0.5,1,2\nTotal,,1.0,2,4\n,,,,\n")
+    for command in ("apply t in.csv -o out.csv", "debias in.csv -o out.csv --method quantize --no-audit"):
+        [warning] = cli(*command.split()).err.splitlines()
+        assert "line 4: the last row, 'Total', is taken for data" in warning
 
 
 def test_a_plain_table_of_words_is_written_as_any_other(cli):
@@ -260,6 +277,8 @@ def test_a_shard_that_a_worker_wrote_to_another_disk_is_missed(cli, shards, monk
     [
         ("id,v1,v2,v3\na,0.5,n/a,1.5\nb,0.5,n/a,1.5\n", "line 2: 'n/a' stands where a number should"),
         ("id,v1,v2,v3\na,0.5,1.5,\N{MINUS SIGN}1.5\n", "line 2: '.1.5' stands where a number should"),
+        ('{"id": {"0": "a"}, "vector": {"0": [0.5, 1.5]}}', "orient='records'"),
+        ("2 2\nhe 0.5 1.5\nshe 0.25 2.5\n", "no columns that commas"),
         ('// ours\n{"id": "a", "vector": [0.5, 1.5]}\n', "line 1: this is not one whole JSON object"),
     ],
 )

@@ -7,6 +7,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import unslant
@@ -67,6 +68,10 @@ def test_stdout_gets_the_table_alone_and_keeps_what_it_had(cli, file, name, mode
         ("convert {} {} --format parquet", TABLE, "out"),
         ("apply double {} -o {} --format jsonl", '{"id": "a", "note": 1, "vector": [1.0, 2.0]}\n', "out"),
         ("apply double {} -o {} --format csv", "id,note,x0,x1\na,b,1.0,2.0\n", "out"),
+        ("apply double {} -o {}", "id,note,x0,x1\n1,b,1.0,2.0\n1,b,3.0,2.0\n", "out.csv"),
+        ("apply double {} -o {}", TABLE, "out.vec"),
+        ("apply double {} -o {}", "he\t1.0\t0.5\nshe\t0.25\t-1.0\n", "out.vec"),
+        ("debias {} -o {} --label-column g --no-audit", "g\tx0\tx1\n" + "f\t1.5\t2\nm\t0.5\t1\n" * 2, "out.tsv"),
         ("debias {} -o {} --method quantize --no-audit", TABLE, "out.vec"),
         ("debias {} -o /dev/null --method quantize --no-audit --save-transform {}", TABLE, None),
         ("align in.vec in.vec --dictionary {} -o {}", "he he\nshe she\n", "out.vec"),
@@ -82,6 +87,12 @@ def test_a_pipe_gives_what_files_do(cli, file, command, source, name):
         assert written == Path(name).read_bytes()
     else:
         assert unslant.Transform.load(file(written)).fits[0].method == "quantize"
+
+
+@pytest.mark.parametrize("listed", ['{"she": 1, "he": 0}', "she,1\nhe,0\n", "word,id\nshe,1\nhe,0\n", "he\nshe\n"])
+def test_a_list_of_words_on_stdin_has_no_name_to_tell_its_format(cli, listed):
+    np.save("in.npy", [[1, 0.5], [0.25, -1]])
+    assert piped(cli, listed.encode(), "convert in.npy - --words -")[0].decode() == TABLE
 
 
 def test_stdin_may_be_a_transform_and_the_result_stays_on_stdout(cli):

@@ -286,6 +286,8 @@ def test_numpy_opens_our_npz():
         ("words.txt", "".join(f"{WORDS.index(word)} {word}\n" for word in sorted(WORDS))),
         ("words.csv", pd.DataFrame({"id": np.arange(9.0), "word": WORDS}).sort_values("word").to_csv(index=False)),
         ("words.csv", pd.DataFrame({"word": WORDS, "count": range(9, 0, -1)}, index=range(1, 10)).to_csv()),
+        ("vocab.txt", "".join(f"{word} {9 - at}\n" for at, word in enumerate(WORDS))),
+        ("in.csv", pd.DataFrame({"word": WORDS, "x": 0.5, "y": 1.5}).to_csv(index=False)),
         ("vocab.pkl", pickle.dumps(WORDS, 0)),
         ("in_word2id.pkl", pickle.dumps({word: WORDS.index(word) for word in sorted(WORDS)}, 0)),
         ("itos.pickle", pickle.dumps(dict(enumerate(WORDS)))),

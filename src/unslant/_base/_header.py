@@ -9,6 +9,7 @@ from ._errors import InputError, key_of, quoted, some, suggestion, warn
 from ._textfile import MAX_TITLE_LINES, Line, as_number
 
 MAX_COLUMNS = 50  # Words and scores are looked for among the first of a file's columns.
+TOTALS = ("Total", "TOTAL", "Grand Total")  # What a spreadsheet calls its last row of sums.
 MORE_VARIED = 3  # A column of tags has this many times fewer values than one of words.
 
 _DECORATION = re.compile(r"(?<=.)(_*\(.*\)\Z|_)")

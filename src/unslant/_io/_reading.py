@@ -12,7 +12,18 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from .._base import InputError, PathLike, as_path, counted, quoted, require_at_least, some, temporary_space, warn
+from .._base import (
+    TOTALS,
+    InputError,
+    PathLike,
+    as_path,
+    counted,
+    quoted,
+    require_at_least,
+    some,
+    temporary_space,
+    warn,
+)
 from .._core import Embedding, Vocabulary, assembled, first_non_finite, is_unicode, row_lengths, subwords_of
 from .._core.results import Info
 from ._finding import companions
@@ -146,7 +157,7 @@ def _collect(contents: Contents, limit: int | None, on_disk: bool, *, keeps_repe
     if repeated:
         outcome = "First rows are measured, and all are written." if keeps_repeats else "First rows are kept."
         warn(f"{contents.name} repeats {counted(len(repeated), 'word')}: {some(repeated)}. {outcome}")
-    if contents.format in _FROM_SPREADSHEETS and vocabulary.words[-1] in ("Total", "TOTAL", "Grand Total"):
+    if contents.format in _FROM_SPREADSHEETS and vocabulary.words[-1] in TOTALS and not keeps_repeats:
         warn(f"{contents.name}: its last row, {vocabulary.words[-1]!r}, is taken for a word. Remove it if it is a sum.")
     if broken := [word for word in vocabulary.words if not is_unicode(word)]:
         warn(

@@ -55,7 +55,7 @@ class Target(WriteOptions):
             raise InputError(
                 f"The name {path} does not say which format to write. "
                 f"End it in {', '.join(suffixes)}, or pass --format {'|'.join(by_name())}. "
-                "apply and debias also write .csv, .jsonl and .npy, from a whole file of the same format."
+                "apply and debias also write .csv, .json, .jsonl and .npy, from a whole file of the same format."
             )
         if digits is not None and not (settled.takes_digits and 1 <= digits <= 9):
             raise InputError(f"digits={digits} cannot be used for {path}. It takes 1 to 9, and a text format.")

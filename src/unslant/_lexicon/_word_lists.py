@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from .._base import (
+    TOTALS,
     Header,
     InputError,
     Line,
@@ -129,7 +130,7 @@ def _has_numbers(line: Line) -> bool:
 
 def _without_total(rows: WordRows) -> list[Line]:
     last = rows.lines[-1]
-    if last.cells[0] not in ("Total", "TOTAL", "Grand Total") or not _has_numbers(last):
+    if last.cells[0] not in TOTALS or not _has_numbers(last):
         return rows.lines
     warn(f"{rows.name}, line {last.number}: {quoted(' '.join(last.cells))} is taken for a sum, and left out.")
     return rows.lines[:-1]

@@ -21,6 +21,8 @@ def measurable(sample: Labelled, source: LabelledSource, way_out: str = "Give mo
     sizes = {name: len(set(sample.lots[sample.groups == name])) for name in source.groups}
     if len(large := [name for name, size in sizes.items() if size >= MIN_OWNERS]) < 2:
         found = ", ".join(f"{size:,} of {quoted(name)}" for name, size in sizes.items())
+        if source.id_column:
+            way_out += f" The ids are in {quoted(source.id_column)}; --id-column names another column."
         raise InputError(
             f"The audit needs two groups with {MIN_OWNERS} {'ids' if source.id_column else 'rows'} each to test on, "
             f"and {source.name} gives {found}. {way_out}"

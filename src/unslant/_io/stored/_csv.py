@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from ..._base import MAX_TITLE_LINES, SEPARATORS, InputError, counted, split_rows
+from ..._base import MAX_TITLE_LINES, SEPARATORS, TOTALS, InputError, counted, split_rows, warn
 from ..sources import Stream
 from ..tables import is_list, is_number, text_lists
 from ._columns import vector_columns
@@ -67,6 +67,10 @@ class CsvVectors(TextVectors):
         columns = list(zip(*(row.fields for row in body if len(row.fields) == self._width), strict=True))
         lists = {at: kind for at, cells in enumerate(columns) if (kind := text_lists.element_of(cells))}
         numbers = {at: kind for at, cells in enumerate(columns) if (kind := _number_of(cells))}
+        if self._width == 1 and not lists:
+            raise InputError(
+                f"{name} has no columns that commas, semicolons or tabs part. Save it as CSV with a header."
+            )
         if not header:
             names = [str(at + 1) for at in range(self._width)]
             numbers = {at: kind for at, kind in numbers.items() if kind is float and not lists}
@@ -86,8 +90,12 @@ class CsvVectors(TextVectors):
             yield dialect, sample
 
     def _records(self, lines: Iterable[str]) -> Iterator[Record]:
+        last = None
         for record in self._dialect.records(lines, self.name):
+            last = record if record.fields else last
             yield record if record.line > self._last_heading else record._replace(fields=None)
+        if last and (first := next(filter(None, map(str.strip, last.fields)))) in TOTALS:
+            warn(f"{self._place(last)}: the last row, {first!r}, is taken for data. Remove it if it is a sum.")
 
     def _value(self, record: Record, column: str) -> str:
         return str(record.fields[self._places[column]]).strip(" ")

@@ -21,10 +21,10 @@ START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:(?://|#)[^\n]*+\s*+)?\{[ \t]*"[^\r\
 _NEXT_KEY = re.compile(r'\s*([{,])\s*(?=")')
 _COLON = re.compile(r"\s*:\s*")
 _END = re.compile(r"\s*\}\s*")
-_decode = json.JSONDecoder().raw_decode
+decode = json.JSONDecoder().raw_decode
 
 
-class _Field(NamedTuple):
+class Field(NamedTuple):
     value: Any
     start: int
     end: int
@@ -39,6 +39,10 @@ class JsonLinesVectors(TextVectors):
         super().__init__(name, open)
         sample = list(islice((row for row in self._records(self._lines()) if row.fields is not None), SAMPLE_ROWS))
         self._require_rows(sample)
+        if len(sample) == 1 and all(isinstance(field.value, dict) for field in sample[0].fields.values()):
+            raise InputError(
+                f"{name} has an object for each column. Save one for each row: in pandas, orient='records'."
+            )
         names = list(dict.fromkeys(key for record in sample for key in record.fields))
         columns = [[self._value(record, key) for record in sample] for key in names]
         lists = {at: kind for at, values in enumerate(columns) if (kind := _element_of(values))}
@@ -51,7 +55,7 @@ class JsonLinesVectors(TextVectors):
     def _records(self, lines: Iterable[str]) -> Iterator[Record]:
         for number, line in enumerate(lines, start=1):
             try:
-                yield Record(number, line, _fields(line) if line.strip() else None)
+                yield Record(number, line, fields_of(line) if line.strip() else None)
             except (ValueError, RecursionError) as error:
                 raise InputError(
                     f"{self.name}, line {number}: this is not one whole JSON object. Mend or remove the line."
@@ -88,16 +92,16 @@ class JsonLinesVectors(TextVectors):
         return "".join([*pieces, record.text[done:]])
 
 
-def _fields(line: str) -> dict[str, _Field]:
+def fields_of(line: str) -> dict[str, Field]:
     """An object's values and where they stand, which json.loads does not tell."""
-    fields: dict[str, _Field] = {}
+    fields: dict[str, Field] = {}
     at = 0
     while (mark := _NEXT_KEY.match(line, at)) and mark[1] == ("," if fields else "{"):
-        key, at = _decode(line, mark.end())
+        key, at = decode(line, mark.end())
         if not (colon := _COLON.match(line, at)):
             raise ValueError("a key has no value")
-        value, at = _decode(line, colon.end())
-        fields[key] = _Field(value, colon.end(), at)
+        value, at = decode(line, colon.end())
+        fields[key] = Field(value, colon.end(), at)
     if not fields or not _END.fullmatch(line, at):
         raise ValueError("the object does not end with the line")
     return fields

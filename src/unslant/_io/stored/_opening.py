@@ -12,8 +12,9 @@ from .._finding import shards_in
 from .._registry import format_of
 from ..models import located
 from ..sources import opened
-from ..tables import impostor, npz, parquet, text
+from ..tables import JSON_TABLE, impostor, npz, parquet, text
 from ._csv import CsvVectors
+from ._json import JsonVectors
 from ._json_lines import START, JsonLinesVectors
 from ._npy import NpyVectors
 from ._parquet import ParquetVectors, Part
@@ -23,7 +24,7 @@ HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 def open_vectors(source: str, vector_column: str | None) -> StoredVectors:
-    """A Parquet, CSV, JSON Lines or .npy file, or a folder of Parquet shards."""
+    """A Parquet, CSV, JSON or .npy file, or a folder of Parquet shards."""
     return vectors_at(located(source), source, vector_column)
 
 
@@ -34,6 +35,8 @@ def vectors_at(path: Path, name: str, vector_column: str | None) -> StoredVector
             return ParquetVectors(name, parts or [Part(name, partial(_unpacked, path, name))], vector_column)
         case "jsonl":
             return JsonLinesVectors(name, partial(opened, path, name), vector_column)
+        case "json":
+            return JsonVectors(name, partial(opened, path, name), vector_column)
         case "csv":
             return CsvVectors(name, partial(opened, path, name), vector_column)
         case "npy" if vector_column is None:
@@ -43,7 +46,10 @@ def vectors_at(path: Path, name: str, vector_column: str | None) -> StoredVector
         raise InputError(f"{name} is a pipe, and its rows must be read more than once. Save it as a file.")
     if path.is_file() and (what := impostor(_head(path))):
         raise InputError(f"{name} is {what}")
-    raise InputError(f"{name} is not Parquet, nor CSV or JSON Lines without NUL bytes. If it is an archive, unpack it.")
+    raise InputError(
+        f"{name} has no rows with columns: it is not Parquet, nor CSV or JSON without NUL bytes. "
+        "Save its vectors and their other columns as one of those, or if it is an archive, unpack it."
+    )
 
 
 def format_at(path: Path) -> str | None:
@@ -52,6 +58,8 @@ def format_at(path: Path) -> str | None:
         return "parquet" if shards_in(path) else None
     if START.match(head := _head(path)):
         return "jsonl"
+    if JSON_TABLE.match(head):
+        return "json"
     known = {parquet.FORMAT: "parquet", npz.FORMAT: "npy", text.WORD2VEC: "csv"}
     return known.get(found) if (found := format_of(head)) else None
 

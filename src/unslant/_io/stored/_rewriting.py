@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from isal import igzip
 
-from ..._base import Folder, InputError, Output, Outputs, ignore, in_order, progress
+from ..._base import Folder, InputError, Output, Outputs, ignore, in_order, is_stream, progress
 from ..._core import Transform
 from ..._core.results import Written
 from ..models import located
@@ -15,9 +15,12 @@ from ._opening import format_at, vectors_at
 from ._vectors import StoredVectors
 
 SUFFIXES = {
-    ".parquet": "parquet", ".pq": "parquet", ".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl",
-    ".json": "jsonl", ".npy": "npy",
-}  # fmt: skip
+    "parquet": (".parquet", ".pq"),
+    **dict.fromkeys(("csv", "tsv"), (".csv", ".tsv")),
+    "jsonl": (".jsonl", ".ndjson", ".json"),
+    "json": (".json",),
+    "npy": (".npy",),
+}
 
 
 @dataclass(frozen=True)
@@ -28,20 +31,28 @@ class Rewriting:
     @staticmethod
     def of(source: str, output: str, format: str | None, vector_column: str | None) -> "Rewriting | None":
         """None if the output is in another format, or is a plain table of words, which has writers of its own."""
-        suffix = f".{format.lower().removeprefix('.')}" if format else _suffix(output)
-        if suffix not in SUFFIXES or source.startswith("hf:") or format_at(path := located(source)) != SUFFIXES[suffix]:
+        suffix = _asked(output, format)
+        if source.startswith("hf:") or not any(_allows(suffix, known) for known in SUFFIXES):
+            return None
+        if not (found := format_at(path := located(source))) or not _allows(suffix, found):
             return None
         try:
             stored = vectors_at(path, source, vector_column)
         except InputError:
             # Word tables are text too, and .tsv is also the Projector's.
-            if SUFFIXES[suffix] == "csv" and not vector_column and (suffix == ".tsv" or _suffix(source) != ".csv"):
+            may_be_words = found == "csv" and (suffix == ".tsv" or _suffix(source) != ".csv")
+            if not vector_column and (may_be_words or suffix is None):
                 return None
             raise
-        if suffix == ".tsv":
-            is_records = stored.format == "tsv" and not format and (len(stored.columns) > 1 or stored.id_column)
-            return Rewriting(stored, output) if is_records else None
+        if suffix in (None, ".tsv"):
+            is_own = suffix is None or (stored.format == "tsv" and not format)
+            return Rewriting(stored, output) if is_own and (len(stored.columns) > 1 or stored.id_column) else None
         return None if suffix == ".parquet" and stored.is_word_table else Rewriting(stored, output)
+
+    @staticmethod
+    def of_records(stored: StoredVectors, output: str, format: str | None) -> "Rewriting | None":
+        """For a file that is known not to be a table of words."""
+        return Rewriting(stored, output) if _allows(_asked(output, format), stored.format) else None
 
     def open(self, outputs: Outputs) -> Output:
         return outputs.open(self.path)
@@ -65,6 +76,17 @@ class Rewriting:
             is_packed = self.path.lower().endswith(".gz")
             output.write(in_order(partial(igzip.compress, mtime=0), chunks) if is_packed else chunks)
         return Written(self.path, stored.format, done, stored.dim, stored.columns)
+
+
+def _asked(output: str, format: str | None) -> str | None:
+    """The suffix of the format to write. None for a stream, whose name does not tell."""
+    if format:
+        return f".{format.lower().removeprefix('.')}"
+    return None if not _suffix(output) and is_stream(output) else _suffix(output)
+
+
+def _allows(suffix: str | None, format: str) -> bool:
+    return suffix is None or suffix in SUFFIXES[format]
 
 
 def _suffix(name: str) -> str:

@@ -1,18 +1,15 @@
 """What every format of stored vectors can do."""
 
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..._base import Chunks, InputError, ignore, in_order, key_of, warn
 from ..._core import Rows, Transform, decoded, depends_on_words, first_non_finite, require_same_dim
-from ..tables import SURE_WORD_NAMES, Block, word_column
+from ..tables import ID_NAME, SURE_WORD_NAMES, Block, word_column
 from ._columns import listed, named
-
-_ID = re.compile(r"(?i:(.*[ _.-])?(uu)?id)|.*[a-z](Id|ID)")
 
 
 class Batch(NamedTuple):
@@ -26,7 +23,7 @@ class StoredVectors(ABC):
     """A file of vectors and other columns. It is read a batch at a time, as often as needed."""
 
     name: str
-    format: str  # parquet, csv, tsv, jsonl or npy.
+    format: str  # parquet, csv, tsv, jsonl, json or npy.
     dim: int
     columns: list[str]  # All but the vectors.
     row_count: int | None = None  # Where it is known without reading them.
@@ -50,7 +47,12 @@ class StoredVectors(ABC):
 
     @property
     def id_column(self) -> str | None:
-        return named("id", self.columns) or next(filter(_ID.fullmatch, self.columns), None)
+        return self.id_column_beside(())
+
+    def id_column_beside(self, taken: Collection[str | None]) -> str | None:
+        """A column of labels may be named like one of ids, as gender_id is."""
+        columns = [column for column in self.columns if column not in taken]
+        return named("id", columns) or next(filter(ID_NAME.fullmatch, columns), None)
 
     @property
     def is_word_table(self) -> bool:

@@ -19,6 +19,7 @@ WORD_NAMES = ("word", "words", "token", "tokens", "term", "vocab", "vocabulary",
 VECTOR_NAMES = ("vector", "vectors", "embedding", "embeddings", "emb", "vec")
 COUNT_NAMES = ("count", "counts", "frequency", "freq")
 ROW_NUMBERS = ("id", "index", "__index_level_0__", "unnamed: 0", "rank", *COUNT_NAMES)
+ID_NAME = re.compile(r"(?i:(.*[ _.-])?(uu)?id)|.*[a-z](Id|ID)")
 SURE_WORD_NAMES = WORD_NAMES[:7]  # The others may also name a class.
 
 
@@ -74,6 +75,8 @@ def sheet_of(rows: list[list[str]], separator: str, file: str) -> Sheet | None:
     if unsure or not (lists or len(numbers) > 1) or any(mostly(_GLUED.search, cells) for cells in texts.values()):
         return None
     word = word_column(names, texts, file)
+    if (ids := id_in_place_of(word, names, texts)) in numbers:
+        word = numbers.pop(numbers.index(ids))
     if word is None and numbers and are_whole(filter(is_number, columns[numbers[0]])):
         word = numbers.pop(0)  # The words are ids, or the first of a sorted table.
     if lists and word is None:
@@ -166,6 +169,13 @@ def word_column(names: Sequence[str], texts: Mapping[int, Sequence[Hashable]], f
         shown = some([names[at] or str(texts[at][0]) for at in distinct or texts], 3)
         raise InputError(f"{file} has several columns that could be its words: {shown}. Name the right one 'word'.")
     return next(iter(named or distinct or texts), None)
+
+
+def id_in_place_of(word: int | None, names: Sequence[str], texts: Mapping[int, Sequence[Hashable]]) -> int | None:
+    """The column of ids, where the only text is a class, most of whose values repeat."""
+    if word is None or names[word] in SURE_WORD_NAMES or 2 * len(set(texts[word])) > len(texts[word]):
+        return None
+    return next((at for at, name in enumerate(names) if ID_NAME.fullmatch(name)), None)
 
 
 def coordinates(names: Sequence[str], numbers: Sequence[int], counts: Set[int]) -> list[int]:

@@ -1,5 +1,6 @@
 """Reading a list of words, and putting them in the order of a table's rows."""
 
+import json
 import mmap
 import re
 from collections.abc import Iterable
@@ -23,6 +24,8 @@ _PANDAS_NAMES = {"", "0", "1", *WORD_NAMES, *COUNT_NAMES}  # It numbers the colu
 _WITH_NUMBER = re.compile(r"(.*[^ ]) ++(\d{1,18})")
 _NUMBER_FIRST = re.compile(r"(\d{1,18}) ++(.+)")
 _VALUE = re.compile(rb"(?<![\w.])\d++(\.\d)?")
+_HEADED = re.compile(rf'.{{0,99}}\b({"|".join(SURE_WORD_NAMES)})"?[,;\t]"?[a-z]'.encode(), re.IGNORECASE)
+_WITH_COMMA = re.compile(r"\d++,.*|.*,\d++")
 
 
 class WordList(NamedTuple):
@@ -39,6 +42,8 @@ def holds_vectors(file: Path, *, is_namesake: bool) -> bool:
         head = opened.read(HEAD_BYTES)
         if ending == ".json":
             return JSON_TABLE.match(head) is not None or b"\n{" in head
+        # Under a heading such as `word`, a few fractions are a list's scores.
+        is_namesake = is_namesake and not _HEADED.match(head)
         lines = [_VALUE.findall(line) for line in head.splitlines()[:20] if line.strip()]
         wide = [len(values) > MOST_NUMBERS or (is_namesake and sum(map(bool, values)) > 1) for values in lines]
         layout = None if b"\t" in head else text_layout(head)
@@ -68,11 +73,16 @@ def _words(file: Path, count: int) -> WordList:
     if ending in PICKLES:
         return _from_value(_unpickled(file), file)
     text = read_text(file).removesuffix("\n")
+    if not ending and text.lstrip().startswith(("[", "{")):  # Such as stdin, whose name does not tell its format.
+        with suppress(ValueError, RecursionError):
+            return _from_value(json.loads(text), file)
     if (length := text.count("\n") + 1) > 3 * count + 1_000:  # It may be a corpus, so it is not split.
         raise InputError(f"{file.name} has {length:,} lines, for {counted(count, 'row')}. Give one word for each row.")
     if len(lines := text.split("\n")) != count:  # With as many lines as rows, an empty one is a word, such as padding.
         lines = [line for line in lines if line.strip()]
     tabbed = 2 * sum("\t" in line for line in lines) > len(lines)
+    if not ending and 2 * sum(bool(_WITH_COMMA.fullmatch(line)) for line in lines) > len(lines):
+        ending = ".csv"
     if tabbed or ending == ".csv" or (ending == ".tsv" and len(lines) != count):
         return _column([line.columns for line in read_lines(file, split_on_spaces=False, comments=False)], count)
     if holds_vectors(file, is_namesake=False):
@@ -97,6 +107,8 @@ def _column(rows: list[list[str]], count: int) -> WordList:
         if other == at or not set(names[other : other + 1]).isdisjoint(COUNT_NAMES):
             continue
         if (listed := _by_id(columns[at], columns[other])) and listed.first_id <= max(1, count - len(listed.words)):
+            if listed.first_id and tuple(listed.words) == columns[at][::-1]:  # Counts, in the usual falling order.
+                continue
             # Line numbers from 1, as R writes them, say nothing new.
             is_in_order = len(listed.words) == count and tuple(listed.words) == columns[at]
             return WordList(listed.words, 0 if is_in_order else listed.first_id)

@@ -15,7 +15,7 @@ from ..._core import BLOCK_VALUES, Embedding, decoded, encoded, is_unicode, rows
 from ..sources import FETCH_AGAIN, Meter
 from . import arrow_lists
 from ._format import Block, Contents, Format, OpenFile, WriteOptions, as_rows
-from ._sheet import WORD_NAMES, coordinates, order_doubt, vector_column, word_column
+from ._sheet import WORD_NAMES, coordinates, id_in_place_of, order_doubt, vector_column, word_column
 
 SHARD = re.compile(r"(?:[^._/][^/]*/)*[^._/][^/]*\.(?:parquet|pq)", re.IGNORECASE)  # Spark hides files with _.
 MAX_BATCH = 2_048
@@ -88,6 +88,9 @@ class _Columns:
         if (word := word_column(names, firsts, name)) is None:
             raise InputError(f"{name} has no column of words, among {some(names)}. Add one named 'word'.")
         numbers = {at: number for at, kind in enumerate(kinds) if (number := arrow_lists.number_of(kind))}
+        if (ids := id_in_place_of(word, names, firsts)) is not None and numbers.get(ids) is int:
+            word = ids
+            del numbers[ids]
         values = [] if lists else coordinates(names, list(numbers), {at for at in numbers if numbers[at] is int})
         vector = values or [vector_column(names, lists, name)]
         others = [batch.schema.names[at] for at in sorted({*range(len(names))} - {word, *vector})]
@@ -98,7 +101,7 @@ class _Columns:
         words = batch.column(self.word).to_pylist()
         if None in words:
             raise InputError(f"{self.name}, row {start + words.index(None) + 1}: there is no word. Remove the row.")
-        words = [decoded(word) if isinstance(word, bytes) else word for word in words]
+        words = [decoded(word) if isinstance(word, bytes) else str(word) for word in words]
 
         def place(at: int) -> str:
             return f"{self.name}, row {start + at + 1} ({quoted(words[at])})"

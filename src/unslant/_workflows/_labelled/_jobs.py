@@ -108,8 +108,7 @@ def _writer(
         return write_shards
     if scheduler:
         raise InputError("--scheduler needs a folder of .parquet files to read, and a folder to write. Leave it out.")
-    rewriting: Rewriting | None = writing.rewriting(output, stored.name, reading)
-    if not rewriting:
+    if writing.digits is not None or not (rewriting := Rewriting.of_records(stored, output, writing.format)):
         raise InputError(
             f"With --label-column, the output keeps every column of {stored.name}, and so its format. "
             f"Name a .{stored.format} file or pass --format {stored.format}, and leave --digits out."

@@ -2,14 +2,14 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..._base import InputError, in_order, progress, quoted, runner, some
+from ..._base import InputError, in_order, progress, quoted, runner, some, warn
 from ..._core import MISSING, Floats, Labelled, as_labels, generator
 from ..._core.results import LabelledSource
 from ..._io import StoredVectors
@@ -62,7 +62,8 @@ def survey(
     stored: StoredVectors, asked: Labelling, sample_size: int, *, summed: bool, scheduler: str | None = None
 ) -> tuple[LabelledSource, Sums, Labelled]:
     keep, id_column = (stored.column_named(typed) if typed else None for typed in (asked.keep, asked.id))
-    columns = Labelling(stored.column_named(asked.label), keep, id_column or stored.id_column, asked.seed)
+    label = stored.column_named(asked.label)
+    columns = Labelling(label, keep, id_column or stored.id_column_beside([label, keep]), asked.seed)
     if columns.label == keep:
         raise InputError(f"{quoted(keep)} cannot be both removed and kept. Name two columns.")
     generator(asked.seed)  # It refuses a bad seed.
@@ -81,6 +82,8 @@ def survey(
                 merged += 1
     _require_few_labels(whole, stored, columns)
 
+    _warn_of_case(whole.groups.keys(), stored, label)
+    _warn_of_case(whole.classes, stored, keep)
     rows, missing = whole.groups.total(), whole.groups.pop(MISSING, 0)
     if len(whole.groups) < 2:
         found = f"only the group {some(list(whole.groups))}" if whole.groups else "no group"
@@ -144,6 +147,17 @@ def _require_few_labels(found: Survey, stored: StoredVectors, columns: Labelling
                 f"{column!r} in {stored.name} has over {most:,} different values, which is too many to be labels. "
                 f"Put them into ranges, or name another column. {_listed(stored)}"
             )
+
+
+def _warn_of_case(labels: Collection[str], stored: StoredVectors, column: str | None) -> None:
+    spellings = Counter(label.casefold() for label in labels)
+    if alike := sorted(
+        (label for label in labels if spellings[label.casefold()] > 1), key=lambda label: (label.casefold(), label)
+    ):
+        warn(
+            f"{stored.name}: in {column!r}, labels that differ only in case count as different: {some(alike)}. "
+            "Spell them alike if they are not."
+        )
 
 
 def _listed(stored: StoredVectors) -> str:

@@ -38,6 +38,11 @@ class LabelledMethod:
     def fit(self, sums: Sums, sample: Labelled, source: str, label: str, keep: str | None, seed: int) -> Transform:
         """`sums` are of all the rows to fit, and `sample` holds `sample_size` of them. The names are for messages."""
         _require_groups(Sums.of(sample) if self.sample_size else sums, source, label, keep)
+        if (groups := len({group for _, group in sums.cells})) > (dim := len(sums.products)):
+            raise InputError(
+                f"Removing what tells {groups:,} groups of {quoted(label)} apart would leave nothing of "
+                f"{counted(dim, 'dimension')}. Put them into fewer groups, such as ranges."
+            )
         steps: list[Step]
         if self.name == "leace":
             steps, count, done = [leace(sums)], sums.count, f"Gave the {label} groups one mean"
@@ -50,7 +55,7 @@ class LabelledMethod:
             done = f"Projected out {counted(removed, 'direction')} that told {label}"
         summary = f"{done}{f' within each {keep}' if keep else ''}, fitted on {counted(count, 'row')}."
         options = {"label_column": label, "keep_column": keep, "rows": count, "rounds": self.rounds, "seed": seed}
-        return Transform(len(sums.products), steps, [Fit(self.name, summary, source, options)])
+        return Transform(dim, steps, [Fit(self.name, summary, source, options)])
 
 
 def _require_groups(sums: Sums, source: str, label: str, keep: str | None) -> None:
