@@ -142,6 +142,7 @@ def test_a_pipeline_replaces_only_a_pipeline_and_copies_no_other(cli, pipeline):
     assert "would replace its 'config.cfg'" in cli("convert", "package", "mine").err
     assert (os.listdir("mine"), Path("mine/config.cfg").read_text()) == (["config.cfg"], "mine")
     root = Path("package/name/name-1.0")
+    assert "is also an input" in cli("convert", root, root / "meta.json", "--format", "glove").err
     original = sorted(path.relative_to(root) for path in root.rglob("*"))
     assert [cli("convert", root, root / name).code for name in ("fair", "fair2")] == [0, 0]
     assert sorted(path.relative_to(root / "fair2") for path in (root / "fair2").rglob("*")) == original

@@ -95,6 +95,15 @@ def test_a_list_of_words_on_stdin_has_no_name_to_tell_its_format(cli, listed):
     assert piped(cli, listed.encode(), "convert in.npy - --words -")[0].decode() == TABLE
 
 
+def test_the_names_in_a_study_or_a_lexicon_on_stdin_start_from_the_working_folder(cli, file):
+    file("he she\n", "pairs.txt")
+    lexicon = b'language = "en"\nbias.gender = {groups = ["male", "female"], fit = "pairs.txt"}'
+    assert "1 word pair" in piped(cli, lexicon, "debias in.vec -o out.vec --lexicon - --no-audit")[1].out
+    file("he he 3\nhe she 1\nshe she 2\n", "scores.txt")
+    study = b'embeddings.a = "in.vec"\ntasks.similarity.test = "scores.txt"'
+    assert piped(cli, study, "study - -o results --json")[1].json["computed"] == 1
+
+
 def test_stdin_may_be_a_transform_and_the_result_stays_on_stdout(cli):
     _, outcome = piped(cli, Path("double").read_bytes(), "apply - in.vec -o out.vec")
     assert ("Wrote out.vec" in outcome.out, unslant.load("out.vec")["he"].tolist()) == (True, [2, 1])

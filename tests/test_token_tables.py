@@ -176,7 +176,7 @@ def test_a_model_replaces_only_a_model(cli, model):
     put("notes", "notes.txt")
     for folder in ("project", "model/2_Dense"):
         before, outcome = files_in(folder), cli("convert", model, folder)
-        assert (outcome.code, "'config.json'" in outcome.err, files_in(folder)) == (2, True, before)
+        assert (outcome.code, "config.json" in outcome.err, files_in(folder)) == (2, True, before)
     assert cli("convert", model, "notes").code == 0
     put(model, "README.md", text="a newer card")
     assert cli("convert", model, "notes").code == 0

@@ -22,7 +22,17 @@ from ._header import TOTALS, Header, WordRows
 from ._inputs import glancing, note_inputs, protecting_inputs, require_unread
 from ._output import Chunks, File, Folder, Output, Outputs, draft_name
 from ._parallel import cores, in_order
-from ._paths import STDOUT, PathLike, as_path, checkpoint_of, is_inside, is_stream, standard_streams, stdout_is_taken
+from ._paths import (
+    STDOUT,
+    PathLike,
+    as_path,
+    checkpoint_of,
+    folder_of,
+    is_inside,
+    is_stream,
+    standard_streams,
+    stdout_is_taken,
+)
 from ._progress import Update, display, ignore, progress
 from ._retrying import retried
 from ._stored import KEY, check_version, header, metadata, open_stored, open_tensors
@@ -51,10 +61,10 @@ __all__ = [
     "KEY", "MAX_TITLE_LINES", "NUMBER", "SAMPLE_LINES", "SEPARATORS", "STDOUT", "TOTALS", "Chunks", "File", "Folder",
     "Header", "InputError", "InputWarning", "Line", "Output", "Outputs", "PathLike", "Runner", "TomlValue", "Update",
     "WordRows", "__version__", "as_number", "as_path", "as_text", "cells_of", "check_version", "checkpoint_of", "cores",
-    "counted", "declared_separator", "display", "draft_name", "explained", "glancing", "has_separators", "header",
-    "ignore", "in_background", "in_order", "is_inside", "is_stream", "key_of", "metadata", "note_inputs", "open_stored",
-    "open_tensors", "printable", "progress", "protecting_inputs", "quoted", "read_json", "read_lines", "read_text",
-    "read_toml", "require_at_least", "require_extra", "require_positive", "require_unread", "retried", "runner",
-    "separator_of", "some", "split_rows", "standard_streams", "stdout_is_taken", "suggestion", "temporary_space",
-    "warn", "warn_of_heading",
+    "counted", "declared_separator", "display", "draft_name", "explained", "folder_of", "glancing", "has_separators",
+    "header", "ignore", "in_background", "in_order", "is_inside", "is_stream", "key_of", "metadata", "note_inputs",
+    "open_stored", "open_tensors", "printable", "progress", "protecting_inputs", "quoted", "read_json", "read_lines",
+    "read_text", "read_toml", "require_at_least", "require_extra", "require_positive", "require_unread", "retried",
+    "runner", "separator_of", "some", "split_rows", "standard_streams", "stdout_is_taken", "suggestion",
+    "temporary_space", "warn", "warn_of_heading",
 ]  # fmt: skip

@@ -58,6 +58,12 @@ def as_path(name: PathLike) -> Path:
     return Path(os.path.expanduser(name))
 
 
+def folder_of(file: Path) -> Path:
+    """Where the names in a file start from. For stdin, that is the working folder."""
+    is_stdin = (streams := _streams.get()) and vars(streams).get("stdin") == file  # Without reading it.
+    return Path() if is_stdin else file.parent
+
+
 def is_inside(path: PathLike, folder: PathLike) -> bool:
     return Path(os.path.realpath(as_path(path))).is_relative_to(os.path.realpath(as_path(folder)))
 

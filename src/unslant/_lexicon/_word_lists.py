@@ -16,6 +16,7 @@ from .._base import (
     TomlValue,
     WordRows,
     as_number,
+    folder_of,
     has_separators,
     quoted,
     read_json,
@@ -74,7 +75,7 @@ class LexiconValue(TomlValue):
         if "file" not in table:
             return table.get("words"), None
         file = self.holding(table["file"]).text()
-        path = self.file.parent / file.replace("\\", "/")
+        path = folder_of(self.file) / file.replace("\\", "/")
         if not os.path.isfile(path):
             hint = suggestion(file, self.lists) if self.lists and not path.suffix else "Check the name."
             self.fail(f"{file!r} is neither in [lists] nor a file beside the lexicon. {hint}")

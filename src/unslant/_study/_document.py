@@ -17,6 +17,7 @@ from .._base import (
     as_number,
     as_path,
     check_version,
+    folder_of,
     key_of,
     note_inputs,
     read_toml,
@@ -105,7 +106,7 @@ class Value(TomlValue):
         """A URL, a model on the Hub, or a path from the study's folder."""
         if (text := self.text()).startswith(REMOTE):
             return text
-        path = os.path.normpath(self.file.parent.absolute() / as_path(text.replace("\\", "/")))
+        path = os.path.normpath(folder_of(self.file).absolute() / as_path(text.replace("\\", "/")))
         if text and os.path.exists(path):
             note_inputs(path)  # Even if its cell is not run.
             return path

@@ -23,8 +23,9 @@ OTHER_WEIGHTS = [
 ]
 _ANY_WEIGHTS = [f"*.{ending}" for ending in ("safetensors*", "bin", "pt", "pth", "ckpt*", "h5", "keras", "msgpack")]
 _ANY_WEIGHTS += [f"*.{ending}" for ending in ("npz", "pb", "pte", "pdparams", "engine", "vec", "kv")]
-_PARTS = [WEIGHTS, INDEX, MODULES, *TOKENIZERS, "model-*-of-*.safetensors", "[0-9]_*/*", "*.model", "*.spm"]
+_PARTS = [WEIGHTS, INDEX, MODULES, *TOKENIZERS, "model-*-of-*.safetensors", "[0-9]_[A-Z]*/*", "*.model", "*.spm"]
 _PARTS += ["*config.json", "special_tokens_map.json", "added_tokens.json", "vocab.json", "merges.txt"]
+_PARTS += ["meta.json", "tokenizer", "vocab/*", "*/cfg", "*/model"]  # spaCy's.
 
 
 def note_model(folder: Path) -> None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..._base import File, InputError, counted, explained, read_json, read_text, require_extra, some, warn
 from ..._core import Embedding, Indices, lengths, rows_at, spans
 from ..tables import Block, Contents, as_rows, npy, require_matrix
-from ._model_files import SPACY_VECTORS, as_origin, every_file
+from ._model_files import SPACY_VECTORS, as_origin, every_file, note_model
 
 KEYS = "vocab/key2row"
 SAME = 1e-5  # Of a row's length. Equal rows may come out of a transform a rounding apart.
@@ -33,6 +33,7 @@ def read(root: Path, name: str, unpacked: Sequence[object]) -> Contents:
     import srsly
     from spacy.strings import StringStore
 
+    note_model(root)
     with explained(f"{name} is a damaged spaCy pipeline", "Download it again."):
         settings = root / "vocab/vectors.cfg"
         if settings.exists() and read_json(settings).get("mode") == "floret":
