@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from .._base import (
+    TOTALS,
     Header,
     InputError,
     Line,
     TomlValue,
     WordRows,
     as_number,
+    folder_of,
     has_separators,
     quoted,
     read_json,
@@ -73,7 +75,7 @@ class LexiconValue(TomlValue):
         if "file" not in table:
             return table.get("words"), None
         file = self.holding(table["file"]).text()
-        path = self.file.parent / file.replace("\\", "/")
+        path = folder_of(self.file) / file.replace("\\", "/")
         if not os.path.isfile(path):
             hint = suggestion(file, self.lists) if self.lists and not path.suffix else "Check the name."
             self.fail(f"{file!r} is neither in [lists] nor a file beside the lexicon. {hint}")
@@ -129,7 +131,7 @@ def _has_numbers(line: Line) -> bool:
 
 def _without_total(rows: WordRows) -> list[Line]:
     last = rows.lines[-1]
-    if last.cells[0] not in ("Total", "TOTAL", "Grand Total") or not _has_numbers(last):
+    if last.cells[0] not in TOTALS or not _has_numbers(last):
         return rows.lines
     warn(f"{rows.name}, line {last.number}: {quoted(' '.join(last.cells))} is taken for a sum, and left out.")
     return rows.lines[:-1]
