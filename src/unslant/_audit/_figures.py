@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from .._core import Embedding
 from .._core.results import Audit, BiasAudit, MultilingualAudit
 from .._lexicon import Bias, Language, Lexicon
+from ._subspaces import Likeness
 
 
 class Subject(NamedTuple):
@@ -42,6 +43,8 @@ def _at(path: str) -> Callable[[Any], Any]:
 OF_A_KIND = {
     "inbias": Figure("InBias", _at("measured.inbias.value")),
     "floor": Figure("InBias by chance", _at("measured.inbias.floor"), can_fail=False),
+    "inbias_of_forms": Figure("InBias of forms", _at("measured.inbias_of_forms.value")),
+    "floor_of_forms": Figure("InBias of forms by chance", _at("measured.inbias_of_forms.floor"), can_fail=False),
     "probe": Figure("Best probe", _at("measured.hidden.best")),
     "neighbour_correlation": Figure("Neighbour correlation", _at("measured.hidden.fit.neighbours_after.value")),
     "direct_bias": Figure("Direct bias", _at("measured.closeness.direct_bias")),
@@ -80,7 +83,7 @@ def figure_names(lexicons: Sequence[Lexicon]) -> Iterator[tuple[str, ...]]:
             yield from ((kind.name, name) for name in OF_A_KIND)
             yield from ((kind.name, "twins", name) for name in OF_TWINS if kind.groups)
             yield from ((kind.name, test, name) for test in kind.tests for name in OF_A_TEST)
-            yield from ((kind.name, "s", other.language) for other in lexicons)
+            yield from ((kind.name, name, other.language) for name in Likeness._fields for other in lexicons)
         yield from (("control", test, name) for test in lexicon.controls for name in OF_A_TEST)
 
 
@@ -106,7 +109,8 @@ def _flat(audit: Audit | MultilingualAudit) -> Iterator[tuple[str, tuple[str, ..
         for part in audit.languages.values():
             yield from _flat(part)
         for kind, matrix in audit.similarity.items():
-            yield from ((code, (kind, "s", other), row[code], False) for other, row in matrix.items() for code in row)
+            alike = Likeness(matrix, audit.median_similarity[kind], audit.cosines[kind])
+            yield from ((code, (kind, *name), value, False) for code, name, value in alike.figures())
             if pooled := audit.inbias[kind]:
                 yield from [
                     ("all", (kind, "inbias"), pooled.value, True),

@@ -39,7 +39,7 @@ from ._hidden import hidden
 from ._inbias import inbias
 from ._leaning import closeness, leaning
 from ._overall import overall
-from ._subspaces import similarity, stability
+from ._subspaces import likeness, stability
 from ._twins import Judges
 from ._utility import utility
 
@@ -174,12 +174,15 @@ def audit_tables(
         audits[language.code] = found
     if len(spoken) == 1:
         return audits[spoken[0].code]
+    alike = {name: likeness(spoken, name) for name in kinds}
     return MultilingualAudit(
         languages=audits,
         aligned=check_aligned(spoken, quietly=original is not None),
         inbias={name: inbias(spoken, name, seed) for name in kinds},
         stability={name: None if original else stability(spoken, name, k, seed) for name in kinds},
-        similarity={name: similarity(spoken, name) for name in kinds},
+        similarity={name: matrices.s for name, matrices in alike.items()},
+        median_similarity={name: matrices.s_median for name, matrices in alike.items()},
+        cosines={name: matrices.cosine for name, matrices in alike.items()},
     )
 
 

@@ -1,6 +1,7 @@
 """How much a subspace depends on the pairs, or on the language, that it is fitted on (Bansal et al. 2021, 5.2)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,21 @@ from ..metrics import inbias_by_word
 from ._inbias import materials
 
 DRAWS = 50
+
+_Matrix: TypeAlias = dict[str, dict[str, float]]
+
+
+class Likeness(NamedTuple):
+    """Of the main directions of each two languages, by the one that is removed and then the other."""
+
+    s: _Matrix
+    s_median: _Matrix
+    cosine: _Matrix
+
+    def figures(self) -> Iterator[tuple[str, tuple[str, str], float]]:
+        """Each with the language whose words it is of, and its name."""
+        for name, matrix in self._asdict().items():
+            yield from ((code, (name, removed), row[code]) for removed, row in matrix.items() for code in row)
 
 
 def stability(languages: Sequence[Language], name: str, k: int, seed: int) -> Stability | None:
@@ -43,26 +59,48 @@ def stability(languages: Sequence[Language], name: str, k: int, seed: int) -> St
     )
 
 
-def similarity(languages: Sequence[Language], name: str) -> dict[str, dict[str, float]]:
-    """S(l1, l2): how much removing l1's main direction changes the lean of l2's neutral words along their own."""
-    directions = {
-        code: basis[:1] for code, rows in _offsets(languages, name).items() if len(basis := principal(flat([rows])))
-    }
-    matrix: dict[str, dict[str, float]] = {code: {} for code in directions}
+def likeness(languages: Sequence[Language], name: str) -> Likeness:
+    """S(l1, l2) is how much removing l1's main direction changes the lean of l2's neutral words along their own.
+
+    It divides by each word's lean, so a few words can decide its mean. Its median and the cosine are steadier.
+    """
+    directions = _main_directions(languages, name)
+    found = Likeness(*({code: {} for code in directions} for _ in Likeness._fields))
     for language in (language for language in languages if language.code in directions):
         words = unit(find_words(language.embedding, language.lexicon.biases[name].neutral_words, language.code).rows)
         main = directions[language.code][0]
         words = words[np.abs(words @ main) > 1e-9]  # A word with no lean has no relative change.
         for code, direction in directions.items() if len(words) else []:
-            change = np.abs(without(words, direction) @ main) / np.abs(words @ main) - 1
-            matrix[code][language.code] = float(np.abs(change).mean())
-    return matrix
+            change = np.abs(np.abs(without(words, direction) @ main) / np.abs(words @ main) - 1)
+            found.s[code][language.code] = float(change.mean())
+            found.s_median[code][language.code] = float(np.median(change))
+            found.cosine[code][language.code] = float(abs(direction[0] @ main))
+    return found
 
 
-def _offsets(languages: Sequence[Language], name: str) -> dict[str, Floats]:
+def cosines_with_test(languages: Sequence[Language], name: str) -> dict[str, float]:
+    """Of each language's main direction with that of its own test pairs: what two languages could at best reach."""
+    fit, test = _main_directions(languages, name), _main_directions(languages, name, of_test=True)
+    return {code: float(abs(fit[code][0] @ test[code][0])) for code in fit if code in test}
+
+
+def inbias_against_all_pairs(languages: Sequence[Language], name: str) -> float | None:
+    """As the code of Bansal et al. scores a shared space: every word against the test pairs of every language."""
+    if not (parts := [part for part in materials(languages, name) if not part.shortfall]):
+        return None
+    forms, seeds = np.concatenate([part.forms for part in parts]), np.concatenate([part.seeds for part in parts])
+    return float(inbias_by_word(forms, seeds).mean())
+
+
+def _main_directions(languages: Sequence[Language], name: str, *, of_test: bool = False) -> dict[str, Floats]:
+    offsets = _offsets(languages, name, of_test=of_test)
+    return {code: basis[:1] for code, rows in offsets.items() if len(basis := principal(flat([rows])))}
+
+
+def _offsets(languages: Sequence[Language], name: str, *, of_test: bool = False) -> dict[str, Floats]:
     found = {
-        language.code: find_tuples(language.embedding, language.lexicon.biases[name].fit, language.code)
+        language.code: find_tuples(language.embedding, kind.test if of_test else kind.fit, language.code)
         for language in languages
-        if name in language.lexicon.biases
+        if (kind := language.lexicon.biases.get(name))
     }
     return {code: differences(pairs.rows) for code, pairs in found.items() if pairs}

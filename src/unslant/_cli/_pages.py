@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 from cyclopts import Group, Parameter
 
@@ -10,13 +10,15 @@ from .._base import Outputs
 from .._core.results import Result
 from ._console import command_line
 
+ChartFormat: TypeAlias = Literal["svg", "png", "pdf"]
+
 
 @Parameter(name="*", group=Group("Report", sort_key=5))
 @dataclass(frozen=True, kw_only=True)
 class Pages:
     html: Annotated[str | None, Parameter(help="Also write a report, as one file that works offline.")] = None
     charts: Annotated[str | None, Parameter(help="Also save the report's charts in this folder.")] = None
-    chart_format: Annotated[Literal["svg", "png"], Parameter(help="Their format. Default: svg.")] = "svg"
+    chart_format: Annotated[ChartFormat, Parameter(help="Their format. Default: svg.")] = "svg"
 
     def open(self, outputs: Outputs) -> Callable[[Result], None]:
         """Claims the names before the work starts, and gives the function that writes a result to them."""

@@ -79,7 +79,7 @@ def _inbias_cells(inbias: InBias) -> list[str]:
 
 def _notes(audits: Sequence[Audit], labels: Sequence[str], *, verbose: bool) -> Lines:
     yield line(KEY, "dim")
-    if len(audits) == 1 or verbose:
+    if len(audits) == 1:  # Beside a method's result, a forecast would be taken for that.
         yield from stability_note({name: bias.stability for name, bias in audits[0].biases.items()}, verbose=verbose)
     if any(audit.overall.tests for audit in audits):
         figures = ", ".join(
@@ -114,8 +114,9 @@ def stability_note(kinds: dict[str, Stability | None], *, verbose: bool) -> Iter
         parts = (stability.resampled, stability.halved, stability.single)
         spreads = [f"{part.mean:.3f} ± {part.deviation:.3f}" for part in parts]
         yield line(
-            f"Projection at k={stability.k} leaves {name} InBias at {stability.all_pairs:.3f}. With the fit pairs "
-            f"resampled it is {spreads[0]}, halved {spreads[1]}, and cut to one {spreads[2]}.",
+            f"Projecting out the {counted(stability.k, 'main direction')} of all fit pairs would leave {name} InBias "
+            f"at {stability.all_pairs:.3f}. With the pairs resampled it is {spreads[0]}, halved {spreads[1]}, and cut "
+            f"to one {spreads[2]}.",
             "dim",
         )
 
@@ -136,8 +137,8 @@ def _details(audit: Audit, label: str) -> Table:
     for test in (test for _, tests, _ in _sections(audit) for test in tests):
         if test.weat and test.rnd:
             rnd = ", ".join(figure(value, 3) for value in test.rnd.values())
-            rows.append([test.name, figure(test.weat.score, 3), *_test_cells(test)[1:3], rnd, figure(test.rnsb, 4)])
-    return Table([label, "WEAT score", "95% interval", "p", "RND", "RNSB"], rows)
+            rows.append([test.name, figure(test.weat.score, 3), *_test_cells(test)[:3], rnd, figure(test.rnsb, 4)])
+    return Table([label, "WEAT score", "Effect size", "Its 95% interval", "p", "RND", "RNSB"], rows)
 
 
 def _hidden_rows(copies: Sequence[Hidden | None]) -> Iterator[Row]:

@@ -8,6 +8,7 @@ from ._findings import across_languages
 from ._layout import Lines, Row, Table, account, figure, line
 
 SIMILARITY = "how much removing the row's direction changes the column's leans."
+COSINE = "how alike two languages' main directions are, from 0 to 1."
 
 
 def languages(results: Sequence[MultilingualAudit], labels: Sequence[str], *, verbose: bool) -> Lines:
@@ -30,8 +31,8 @@ def languages(results: Sequence[MultilingualAudit], labels: Sequence[str], *, ve
     yield ""
     yield line(KEY, "dim")
     if len(results) == 1:
-        yield line(f"S: {SIMILARITY} The same direction gives 1.", "dim")
-    yield from stability_note(first.stability, verbose=verbose)
+        yield line(f"Cosine: {COSINE} S: {SIMILARITY} The same direction gives 1.", "dim")
+        yield from stability_note(first.stability, verbose=verbose)
     for code, copies in audits.items():
         if verbose:
             yield ""
@@ -74,10 +75,14 @@ def _utility(audits: dict[str, list[Audit]]) -> Table:
 
 def _similarity(result: MultilingualAudit, *, verbose: bool) -> Table:
     codes = list(result.languages)
-    shared = [(kind, matrix) for kind, matrix in result.similarity.items() if len(matrix) > 1]
-    rows = [
-        [f"{kind} of {code}", *(figure(row.get(other), 3) for other in codes)]
-        for kind, matrix in (shared if verbose else shared[:1])
-        for code, row in matrix.items()
-    ]
-    return Table(["S", *codes], rows)
+    shared = [kind for kind, matrix in result.similarity.items() if len(matrix) > 1]
+    measures = {"cosine": result.cosines, "S, median": result.median_similarity, "S, mean": result.similarity}
+    rows: list[Row] = []
+    for label, matrices in measures.items():
+        rows.append([line(label, "bold")])
+        rows += [
+            [f"  {kind} of {code}", *(figure(row.get(other), 3) for other in codes)]
+            for kind in (shared if verbose else shared[:1])
+            for code, row in matrices[kind].items()
+        ]
+    return Table(["", *codes], rows)

@@ -1,5 +1,6 @@
 """A study file's values, with its parameters filled in and every mistake named by its place."""
 
+import glob
 import math
 import os
 import re
@@ -17,11 +18,16 @@ FORMAT_VERSION = 1
 LANGUAGES = ("lang", "source", "target")  # Placeholders that a cell fills in.
 MOST_NESTING = 10  # Of parameters that name other parameters.
 _PLACEHOLDER = re.compile(r"\{([\w-]+)\}")
+_ANY = "\0"  # Stands for any text in a path.
 _KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
 
 
 class AbsentError(Exception):
     """Data that a parameter names is not at hand, so what needs it is not run."""
+
+    def __init__(self, reason: str, parameter: str) -> None:
+        super().__init__(reason)
+        self.parameter = parameter
 
 
 @dataclass(frozen=True)
@@ -94,14 +100,22 @@ class Value(TomlValue):
         """A URL, a model on the Hub, or a path from the study's folder."""
         if (text := self.text()).startswith(REMOTE):
             return text
-        path = os.path.normpath(self.file.parent.absolute() / as_path(text.replace("\\", "/")))
-        if text and os.path.exists(path):
+        if text and os.path.exists(path := self._path(text)):
             return path
         for name in _PLACEHOLDER.findall(self.named_by + self.raw):
             if key_of(name) not in LANGUAGES:
                 reason = f"there is no {text} (parameter {name})" if text else f"the parameter {name} is empty"
-                raise AbsentError(reason)
+                raise AbsentError(reason, key_of(name))
         return self.fail(f"there is no file {text!r} from the study's folder. Check the name.")
+
+    def lacks(self, parameter: str) -> bool:
+        """Whether it names a file that is not there, in any language."""
+        general = self.for_languages(**dict.fromkeys(LANGUAGES, _ANY))
+        texts = [str(general.filled(part.raw)) for part in general.holding(self.parameters[parameter]).each()]
+        return not all(text.startswith(REMOTE) or _exists(self._path(text)) for text in texts)
+
+    def _path(self, text: str) -> str:
+        return os.path.normpath(self.file.parent.absolute() / as_path(text.replace("\\", "/")))
 
     def filled(self, raw: Any, depth: int = 0) -> Any:
         if not isinstance(raw := self._whole(raw), str) or not _PLACEHOLDER.search(raw):
@@ -125,6 +139,10 @@ class Value(TomlValue):
         return self.parameters[key_of(name)]
 
 
+def _exists(path: str) -> bool:
+    return any(glob.iglob(glob.escape(os.path.expanduser(path)).replace(_ANY, "*")))
+
+
 def _like(default: Any, typed: Any) -> Any:
     """What was typed on a command line, as the kind of value that it replaces."""
     if isinstance(typed, os.PathLike):
@@ -132,7 +150,7 @@ def _like(default: Any, typed: Any) -> Any:
     if not isinstance(typed, str):
         return typed
     if isinstance(default, str):
-        return str(as_path(typed).absolute()) if typed and os.path.exists(as_path(typed)) else typed
+        return str(as_path(typed).absolute()) if typed and _exists(_PLACEHOLDER.sub(_ANY, typed)) else typed
     if isinstance(default, list):
         parts = filter(str.strip, typed.strip("[]").split(","))
         return [_like(next(iter(default), ""), part.strip(" \"'")) for part in parts]

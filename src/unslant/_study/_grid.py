@@ -1,6 +1,7 @@
 """From a study file to its cells and tables. All of it is checked here, before any work starts."""
 
-from collections.abc import Collection, Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
@@ -9,8 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from .._audit import audit
-from .._base import key_of, require_at_least, suggestion
+from .._base import InputError, TomlValue, key_of, require_at_least, suggestion
 from .._core import Transform
+from .._core.results import MissingInput
 from .._lexicon import kinds_of_bias
 from .._tasks import TASKS, evaluate
 from .._workflows import ORIGINAL, OwnMethod, OwnMetric
@@ -24,15 +26,19 @@ from ._spaces import Spaces, chosen
 MOST_CELLS = 100_000
 CHARTS = ["dots", "scatter", "heat"]
 _DATA = ["train", "test", "text_column", "label_column", "gender_column"]
+_AUDIT_OPTIONS = ["bias", "weighted", "twins", "texts", "queries", "judgements", "swap", "text_column"]
+_OF_LEXICONS = ("audit", "quick-audit", "words")  # The lexicons name their figures. They take all languages at once.
 _TASK_OPTIONS = {
-    "audit": ["lexicon", "bias", "weighted", "twins", "texts", "queries", "judgements", "swap", "text_column"],
+    "audit": [*_AUDIT_OPTIONS, "lexicon", "figures"],
+    "quick-audit": ["lexicon", "bias"],
     "words": ["lexicon"],
     "map": ["lexicon", "bias"],
     "occupations": _DATA,
     **{name: [*_DATA, "runs", "model", "epochs"] if task.epochs else ["test"] for name, task in TASKS.items()},
 }
-_KEYS = ["format_version", "title", "summary", "seeds", "parameters", "embeddings", "lexicons", "methods", "tasks"]
-_TABLE_KEYS = ["title", "note", "embeddings", "methods", "languages", "columns", "tasks", "seeds", "across", "chart"]
+_KEYS = ["format_version", "title", "summary", "parameters", "lexicons", "downloads"]
+_GRID_KEYS = ["embeddings", "methods", "tasks", "seeds"]
+_TABLE_KEYS = ["title", "note", "languages", "lexicon", "columns", "across", "against", "decimals", "chart"]
 
 _Variant: TypeAlias = tuple[str, dict[str, Value] | None]  # A method's label and keys. The original has none.
 
@@ -43,6 +49,7 @@ class CellName(NamedTuple):
     task: str
     languages: tuple[str, ...]
     seed: int
+    lexicon: str | None
 
 
 @dataclass(frozen=True)
@@ -56,12 +63,14 @@ class Layout:
     languages: dict[str, list[str]] | None  # The rows of each embedding.
     across_methods: bool
     chart: str | None
+    against: str | None
+    decimals: int
 
 
 class Grid:
-    def __init__(self, path: Path, parameters: Mapping[str, Any], given: HandedOver) -> None:
+    def __init__(self, path: Path, parameters: Mapping[str, Any], given: HandedOver, only: Sequence[str]) -> None:
         whole = Value.read(path, parameters)
-        top = whole.table([*_KEYS, "table"])
+        top = whole.table([*_KEYS, *_GRID_KEYS, "table"])
         empty = whole.holding({})
         self.parameters = dict(whole.parameters)
         self.title, self.summary = (top[key].text() if key in top else "" for key in ("title", "summary"))
@@ -77,6 +86,20 @@ class Grid:
         self.jobs: dict[CellName, Measured | AbsentError] = {}
         tables = top["table"].each() if "table" in top else [empty]
         self.layouts = [self._layout(replace(table, place=f"table {at}"), at) for at, table in enumerate(tables, 1)]
+        if only:
+            self.layouts = _titled(self.layouts, only, path)
+            self.jobs = {cell: self.jobs[cell] for layout in self.layouts for cell in layout.cells}
+        self.missing = self._missing(whole, top.get("downloads", empty).table(self.parameters), whole_study=not only)
+
+    def _missing(self, whole: Value, downloads: dict[str, Value], *, whole_study: bool) -> list[MissingInput]:
+        """A cell names only the first input that it lacks, so the other downloads are looked for too."""
+        named = {job.parameter for job in self.jobs.values() if isinstance(job, AbsentError)}
+        where = {name: TomlValue.text(value) for name, value in downloads.items()}  # As written, with its {lang}.
+        return [
+            MissingInput(name, ", ".join(map(str, value)) if isinstance(value, list) else str(value), where.get(name))
+            for name, value in self.parameters.items()
+            if name in named or (name in where and whole_study and whole.lacks(name))
+        ]
 
     @property
     def unused(self) -> list[str]:
@@ -87,7 +110,7 @@ class Grid:
         return [label for label in [*self._given.methods, *self._given.metrics] if label not in used]
 
     def _layout(self, value: Value, number: int) -> Layout:
-        table = value.table(_TABLE_KEYS)
+        table = value.table([*_TABLE_KEYS, *_GRID_KEYS])
         columns = table["columns"].named() if "columns" in table else {}
         figures = {heading: self._figure(column) for heading, column in columns.items()}
         tasks = _selected(table, "tasks", self._tasks) if "tasks" in table or not columns else []
@@ -103,7 +126,11 @@ class Grid:
         across = "across" in table and chosen(table["across"], ["methods"], "choice") == "methods"
         if across and len(figures) != 1:
             table["across"].fail("with the methods across, a table shows one figure. Give it one column.")
-        languages = table.get("languages")
+        languages, methods = table.get("languages"), dict.fromkeys(cell.method for cell in cells)
+        if "against" in table and len(methods) == 1:
+            table["against"].fail("the table has no second method to compare. Add one to its methods.")
+        if not 0 <= (decimals := table["decimals"].of(int) if "decimals" in table else 3) <= 9:
+            table["decimals"].fail("it must be from 0 to 9.")
         return Layout(
             title=table["title"].text() if "title" in table else f"Table {number}",
             note=table["note"].text() if "note" in table else "",
@@ -112,6 +139,8 @@ class Grid:
             languages=self._rows(languages, embeddings) if languages else None,
             across_methods=across,
             chart=chosen(table["chart"], CHARTS, "chart") if "chart" in table else None,
+            against=chosen(table["against"], methods, "method") if "against" in table else None,
+            decimals=decimals,
         )
 
     def _figure(self, column: Value) -> tuple[str, str]:
@@ -133,13 +162,14 @@ class Grid:
         value.checked(lambda: require_at_least("A seed", min(seeds, default=0), 0))
         if not 0 < (count := len(embeddings) * len(methods) * len(tasks) * len(seeds)) <= MOST_CELLS - len(self.jobs):
             value.fail(f"it has {count:,} cells, and a study may have from 1 to {MOST_CELLS:,}. Mend its lists.")
-        cells = []
+        cells, lexicon = [], table.get("lexicon")
+        lexicon_name = TomlValue.text(lexicon) if lexicon else None
         for embedding, (label, method), task, seed in product(embeddings, methods, tasks, seeds):
             for languages in self._languages(embedding, task):
-                cells.append(cell := CellName(embedding, label, task, languages, seed))
+                cells.append(cell := CellName(embedding, label, task, languages, seed, lexicon_name))
                 if cell not in self.jobs:
                     try:
-                        self.jobs[cell] = self._job(cell, method)
+                        self.jobs[cell] = self._job(cell, method, lexicon)
                     except AbsentError as absence:
                         self.jobs[cell] = absence
         return cells or value.fail("none of its tasks applies to the languages of its embeddings. Mend one of them.")
@@ -148,8 +178,9 @@ class Grid:
         """None if they depend on a lexicon that is not at hand."""
         jobs = [job for cell in cells if cell.task == task and isinstance(job := self.jobs[cell], Measured)]
         lexicons = list({id(lexicon): lexicon for job in jobs for lexicon in job.space.lexicons}.values())
-        kind = self._tasks[task][0]
-        return metrics_of(kind, lexicons) if jobs or kind not in ("audit", "words") else None
+        kind, entry = self._tasks[task]
+        own = list(entry["figures"].named()) if "figures" in entry else []
+        return [*metrics_of(kind, lexicons), *own] if jobs or kind not in _OF_LEXICONS else None
 
     def _for(self, value: Value, embedding: str) -> Value:
         codes = self._spaces.languages(embedding)
@@ -163,12 +194,15 @@ class Grid:
         (kind, entry), codes = self._tasks[task], self._spaces.languages(embedding)
         allowed = self._codes(entry["languages"], embedding) if "languages" in entry else codes
         wanted = [code for code in codes if code in allowed]
-        if kind in ("audit", "words", "retrieve"):
+        if kind in (*_OF_LEXICONS, "retrieve"):
             return [tuple(codes)] if wanted and (kind != "retrieve" or len(codes) == 2) else []
         return [(code,) for code in wanted]
 
-    def _job(self, cell: CellName, method: dict[str, Value] | None) -> Measured:
+    def _job(self, cell: CellName, method: dict[str, Value] | None, lexicon: Value | None) -> Measured:
+        """The table's lexicon serves a task or a method that names none."""
+        shared = {"lexicon": lexicon} if lexicon else {}
         kind, entry = self._tasks[cell.task]
+        entry, method = shared | entry, method and shared | method
         options: dict[str, Any] = {}
         for key, option in entry.items():
             value = self._for(option, cell.embedding).for_languages(lang=cell.languages[0])
@@ -179,11 +213,13 @@ class Grid:
                 options[key] = Data(value.location())
             elif key == "bias":
                 options[key] = [bias.text() for bias in value.each()]
+            elif key == "figures":
+                options[key] = {name: path.text() for name, path in value.named().items()}
             elif key.endswith("_column"):
                 options[key] = str(value.of(str, int))
             elif key not in ("lexicon", "languages"):
                 options[key] = value.option_of(audit if kind == "audit" else evaluate, key)
-        space = self._spaces.space(cell.embedding, entry.get("lexicon"))
+        space = self._spaces.space(cell.embedding, entry.get("lexicon"), cell.seed)
         if "bias" in entry:
             entry["bias"].checked(lambda: kinds_of_bias(space.lexicons, options["bias"]))
         change, metric = self._change(cell, method) if method else None, self._given.metrics.get(kind)
@@ -202,7 +238,7 @@ class Grid:
 
     def _called(self, cell: CellName, method: OwnMethod, entry: dict[str, Value]) -> Called:
         options = {key: entry[key].of(str, int, float, bool) for key in entry if key in method.own_options}
-        space = self._spaces.space(cell.embedding, entry.get("lexicon"))
+        space = self._spaces.space(cell.embedding, entry.get("lexicon"), cell.seed)
         shared: dict[str, Any] = {"seed": cell.seed} if method.takes("seed") else {}
         if method.takes("bias"):
             bias = entry["bias"].text() if "bias" in entry else None
@@ -212,13 +248,23 @@ class Grid:
     def _fitted(self, cell: CellName, method: Method, entry: dict[str, Value]) -> Fitted:
         options = {key: entry[key].option_of(FUNCTIONS[method.name], key) for key in entry if key in method.own_options}
         entry["method"].checked((method := replace(method, options=options)).check)
-        space = self._spaces.space(cell.embedding, entry.get("lexicon"))
+        space = self._spaces.space(cell.embedding, entry.get("lexicon"), cell.seed)
         bias = entry["bias"].text() if "bias" in entry else None
         entry["method"].checked(lambda: method.kinds(space.lexicons, bias))
         shared = {"bias": bias, "seed": cell.seed, "lang": next(iter(space.tables))}
         if not method.takes("lexicon"):
             space = replace(space, lexicons=[])
         return Fitted(space, method, {key: value for key, value in shared.items() if method.takes(key)})
+
+
+def _titled(layouts: list[Layout], starts: Sequence[str], path: Path) -> list[Layout]:
+    """Those whose title begins with one of these, in whole words: Table 1 is not Table 10."""
+    patterns = {start: re.compile(rf"{re.escape(start.strip())}(?!\w)", re.IGNORECASE) for start in starts}
+    for start, pattern in patterns.items():
+        if not any(pattern.match(layout.title) for layout in layouts):
+            titles = "; ".join(layout.title for layout in layouts)
+            raise InputError(f"No table of {path} has a title that starts with {start!r}. Choose from: {titles}.")
+    return [layout for layout in layouts if any(pattern.match(layout.title) for pattern in patterns.values())]
 
 
 def _usual_columns(task: str, metrics: list[str]) -> Iterator[tuple[str, tuple[str, str]]]:

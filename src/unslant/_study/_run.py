@@ -8,7 +8,7 @@ from typing import Any
 
 from .._base import InputError, Outputs, PathLike, as_path, runner, warn
 from .._core.results import Cell, Study
-from .._report import as_csv, as_latex, as_markdown
+from .._report import WAY_OUT, as_csv, as_latex, as_markdown
 from .._workflows import GivenMethod, GivenMetrics
 from ._document import AbsentError
 from ._grid import CellName, Grid
@@ -27,6 +27,8 @@ def study(
     scheduler: str | None = None,
     methods: GivenMethod | Iterable[GivenMethod] | Mapping[str, GivenMethod] | None = None,
     metrics: GivenMetrics = None,
+    tables: str | Iterable[str] = (),
+    chart_format: str = "svg",
 ) -> Study:
     """Run a study file, and write its tables and report into a folder.
 
@@ -45,6 +47,10 @@ def study(
     methods, metrics
         Your own, as for `compare_methods`. They join the file's methods and tasks, and the file may name them by
         their labels. Functions are called in every run, and in this process.
+    tables
+        Run only the tables whose titles start with these words. Default: all.
+    chart_format
+        svg, png or pdf, for the files in the folder's charts/.
 
     Examples
     --------
@@ -55,17 +61,20 @@ def study(
     [('original', 'audit', 'to run'), ('project', 'audit', 'to run'), ('halved', 'audit', 'to run')]
     """
     given = HandedOver.of(methods, metrics)
-    grid = Grid(as_path(file), parameters or {}, given)
+    grid = Grid(as_path(file), parameters or {}, given, [tables] if isinstance(tables, str) else list(tables))
     for label in grid.unused:
         warn(f"No table of {file} shows {label}, so it is not run. Name it in one.")
     cells = {name: _cell(name, job) for name, job in grid.jobs.items()}
     title = grid.title or Path(file).stem
-    plan = Study(title, grid.summary, str(file), grid.parameters, list(cells.values()), [], None, 0)
+    plan = Study(title, grid.summary, str(file), grid.parameters, list(cells.values()), [], None, 0, grid.missing)
     if output is None:
         return plan
+    from .._report import page
+
+    chart_format = page.chart_format(chart_format)
     jobs = {name: job for name, job in grid.jobs.items() if isinstance(job, Measured)}
     if not jobs:
-        raise InputError(f"No cell of {file} has its data: {plan.cells[0].reason}. Say where it is with --set.")
+        raise InputError(f"No cell of {file} has its data: {plan.cells[0].reason}. {WAY_OUT}")
 
     with runner(scheduler) as run:
         with Outputs() as outputs:
@@ -77,14 +86,16 @@ def study(
         cells[name] = work.finished(cells[name], job)
     for message in dict.fromkeys(message for cell in cells.values() for message in cell.warnings):
         warn(message)
-    tables = [table_of(layout, cells, grid.baselines) for layout in grid.layouts]
-    result = replace(plan, cells=list(cells.values()), tables=tables, folder=str(output), computed=computed)
-    _write(result, folder.parent)
+    filled = [table_of(layout, cells, grid.baselines) for layout in grid.layouts]
+    result = replace(plan, cells=list(cells.values()), tables=filled, folder=str(output), computed=computed)
+    _write(result, folder.parent, chart_format)
     return result
 
 
 def _cell(name: CellName, job: Measured | AbsentError) -> Cell:
-    cell = Cell(name.embedding, name.method, {}, list(name.languages), name.task, name.seed, "to run")
+    cell = Cell(
+        name.embedding, name.method, {}, list(name.languages), name.task, name.seed, "to run", lexicon=name.lexicon
+    )
     if isinstance(job, AbsentError):
         return replace(cell, status="not run", reason=str(job))
     if isinstance(job.change, Fitted):
@@ -92,7 +103,7 @@ def _cell(name: CellName, job: Measured | AbsentError) -> Cell:
     return replace(cell, options=job.change.options) if isinstance(job.change, Called) else cell
 
 
-def _write(result: Study, folder: Path) -> None:
+def _write(result: Study, folder: Path, chart_format: str) -> None:
     from .._report.page import chart_files, html, page_of
 
     page = page_of(result)
@@ -103,7 +114,7 @@ def _write(result: Study, folder: Path) -> None:
         "tables.tex": as_latex(result),
         "report.html": html(page),
     }
-    charts = {f"charts/{name}": content for name, content in chart_files(page, "svg").items()}
+    charts = {f"charts/{name}": content for name, content in chart_files(page, chart_format).items()}
     with Outputs(inputs=[result.file]) as outputs:
         outputs.make_folder(folder / "charts" if charts else folder)
         for name, content in ({name: text.encode() for name, text in files.items()} | charts).items():

@@ -1,14 +1,16 @@
 """The embeddings and lexicons that a study file defines."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 from inspect import signature
 from typing import Any
 
 from .._align import align
 from .._base import as_path, key_of, suggestion
+from .._core import generator, loosest
 from .._io import load
-from .._lexicon import Lexicon, every_word, from_document, words_in
+from .._lexicon import Bias, Lexicon, every_word, from_document, words_in
 from .._tasks import Columns, read_tagged
 from .._train import Settings, train
 from ._document import Value
@@ -27,7 +29,7 @@ _DICTIONARIES = ("dictionary", "pivot")
 class Spaces:
     def __init__(self, embeddings: Value, lexicons: Value) -> None:
         self._inline = lexicons.named()
-        self._lexicons: dict[tuple[str, str], Lexicon] = {}
+        self._lexicons: dict[tuple[str, str, int], Lexicon] = {}
         self._source = cache(self._make_source)  # An encoder's words are read from files.
         self._values = embeddings.named()
         self.entries = {name: self._entry(value) for name, value in self._values.items()}
@@ -54,10 +56,10 @@ class Spaces:
             codes = [code.text().lower() for code in entry["lang"].each()] if "lang" in entry else ["en"]
         return codes or self._values[name].fail("it has no language. Name at least one.")
 
-    def space(self, name: str, lexicon: Value | None = None) -> Space:
+    def space(self, name: str, lexicon: Value | None = None, seed: int = 0) -> Space:
         entry, codes = self.entries[name], self.languages(name)
         lexicon = lexicon or entry.get("lexicon")
-        lexicons = [self._lexicon(lexicon or self._values[name].holding(code), code) for code in codes]
+        lexicons = [self._lexicon(lexicon or self._values[name].holding(code), code, seed) for code in codes]
         if "languages" not in entry:
             return Space(dict.fromkeys(codes, self._source(name)), lexicons)
         sources = {code: self._source(self.name(value)) for code, value in entry["languages"].table().items()}
@@ -106,11 +108,14 @@ class Spaces:
         inline = [value.holding(key) for key, value in self._inline.items()]
         return [self._lexicon(value, code) for value in [default, *inline]]
 
-    def _lexicon(self, value: Value, code: str) -> Lexicon:
+    def _lexicon(self, value: Value, code: str, seed: int = 0) -> Lexicon:
         """One of the study's own by its name, a built-in one by its code, or a file."""
         value = value.for_languages(lang=code)
-        if (key := (name := value.text(), code)) not in self._lexicons:
-            if name in self._inline:
+        is_resplit = (name := value.text()) in self._inline and "resplit" in self._inline[name].table()
+        if (key := (name, code, seed if is_resplit else 0)) not in self._lexicons:
+            if is_resplit:
+                lexicon = self._resplit(self._inline[name].table(["resplit"])["resplit"], code, seed)
+            elif name in self._inline:
                 inline = self._inline[name].for_languages(lang=code)
                 lexicon = from_document({"language": code, **_filled(inline)}, value.file, name)
             else:
@@ -120,6 +125,23 @@ class Spaces:
                 value.fail(f"the lexicon {name} is in {lexicon.language}, and the vectors are in {code}. Correct one.")
             self._lexicons[key] = lexicon
         return self._lexicons[key]
+
+    def _resplit(self, source: Value, code: str, seed: int) -> Lexicon:
+        name = source.for_languages(lang=code).text()
+        if name in self._inline and "resplit" in self._inline[name].table():
+            source.fail(f"{name} is split anew itself. Name the lexicon that it comes from.")
+        lexicon = self._lexicon(source, code)
+        return replace(lexicon, biases={name: _split_anew(kind, seed) for name, kind in lexicon.biases.items()})
+
+
+def _split_anew(kind: Bias, seed: int) -> Bias:
+    """Other tuples to fit on, as many as before. The test is the rest, less those that share a word with them."""
+    tuples = kind.fit + kind.test
+    shuffled = [tuples[at] for at in generator(seed).permutation(len(tuples))]
+    fit, rest = shuffled[: len(kind.fit)], shuffled[len(kind.fit) :]
+    fitted = {loosest(word) for words in fit for word in words}
+    test = tuple(words for words in rest if fitted.isdisjoint(map(loosest, words)))
+    return replace(kind, fit=tuple(fit), test=test, equalise=())
 
 
 def chosen(value: Value, names: Collection[str], what: str) -> str:

@@ -41,7 +41,7 @@ def hard(
     def fit(pairs: list[Pairs]) -> Transform:
         basis = main_directions([part.offsets for part in pairs], k, pairs)
         kept = spared(pairs, widen=widen)
-        equalising = [_equalising(part, basis, part.tag(pairs)) for part in pairs]
+        equalising = [equalising_step(part, basis, part.tag(pairs)) for part in pairs]
         steps: list[Step] = [Normalising(), Sparing(LowRank.removing(basis), kept), Normalising(), *equalising]
         name, replaced = pairs[0].kind.name, sum(len(step.words) for step in equalising)
         summary = (
@@ -53,12 +53,12 @@ def hard(
     return each_kind(embedding, lexicon, bias, fit)
 
 
-def _equalising(pairs: Pairs, basis: Floats, lang: str) -> Replacing:
-    """A word in several tuples takes the last one's result."""
+def equalising_step(pairs: Pairs, basis: Floats, lang: str, *, projected: bool = False) -> Replacing:
+    """A word in several tuples takes the last one's result. `projected` says that the rows come without the basis."""
     old: dict[str, Floats] = {}
     new: dict[str, Floats] = {}
     for words, rows in _tuples(pairs):
-        old |= dict(zip(words, unit(rows), strict=True))
+        old |= dict(zip(words, unit(without(rows, basis) if projected else rows), strict=True))
         new |= dict(zip(words, equalised(unit(rows), basis), strict=True))
     before, after = (np.reshape(list(rows.values()), (-1, basis.shape[1])) for rows in (old, new))
     return Replacing.of(list(new), before, after, lang)

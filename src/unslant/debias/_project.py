@@ -10,6 +10,8 @@ from .._core import (
     Components,
     Floats,
     LowRank,
+    Normalising,
+    Step,
     Transform,
     equally_represented,
     flat,
@@ -19,7 +21,8 @@ from .._core import (
     projection_pursuit,
 )
 from .._lexicon import Embeddings, Kinds, Lexicons, check_aligned, languages
-from ._fitting import described, fitted_kinds, pairs_of, record, require_directions
+from ._fitting import Pairs, described, fitted_kinds, pairs_of, record, require_directions
+from ._hard import equalising_step
 from ._registry import Traits, method
 
 
@@ -33,6 +36,8 @@ def project(
     basis: str = "pca",
     subspace: str = "pooled",
     seed: int = 0,
+    centre: bool = False,
+    equalise: bool = False,
 ) -> Transform:
     """Remove from every vector the k main directions along which the lexicon's groups differ.
 
@@ -54,6 +59,10 @@ def project(
         With several languages: pooled (LP multi), equal (LP EQR), or the code of the one that serves all (LP mono).
     seed
         The seed of projection pursuit.
+    centre
+        Subtract the pairs' mean difference first, as the code of Bansal et al. does. That leaves much of the bias in.
+    equalise
+        Then scale rows to length 1 and equalise the lexicon's tuples as `hard` does, which that code does too.
 
     Examples
     --------
@@ -72,7 +81,7 @@ def project(
     sources = [language for language in spoken if subspace in ("pooled", "equal", language.code)]
     pairs = {name: pairs_of(sources, name) for name in fitted_kinds([language.lexicon for language in sources], bias)}
     directions = {
-        name: subspace_of([part.offsets for part in parts], k, bases[basis], equal=subspace == "equal")
+        name: subspace_of(_offsets(parts, centre=centre), k, bases[basis], equal=subspace == "equal")
         for name, parts in pairs.items()
     }
     for name, parts in pairs.items():
@@ -91,9 +100,21 @@ def project(
     how = {"pooled": ", pooled", "equal": ", in equal shares"}.get(subspace, "")
     shared = f" of {codes}{how}" if len(spoken) > 1 else ""
     options = {"k": max(map(len, directions.values())), "basis": basis, "subspace": subspace, "seed": int(seed)}
+    options |= {name: True for name, wanted in [("centre", centre), ("equalise", equalise)] if wanted}
     every = [part for parts in pairs.values() for part in parts]
-    fit = record("project", f"Projected out {', and '.join(removals)}{shared}.", options, every)
-    return Transform(removed.shape[1], [LowRank.removing(removed)], [fit])
+    then = ", and equalised the tuples" if equalise else ""
+    fit = record("project", f"Projected out {', and '.join(removals)}{shared}{then}.", options, every)
+    steps: list[Step] = [LowRank.removing(removed)]
+    if equalise:
+        several = len({language.embedding for language in spoken}) > 1
+        steps += [Normalising()]
+        steps += [equalising_step(part, removed, part.language.code * several, projected=True) for part in every]
+    return Transform(removed.shape[1], steps, [fit])
+
+
+def _offsets(pairs: list[Pairs], *, centre: bool) -> list[Floats]:
+    offsets = [part.offsets for part in pairs]
+    return [part - np.concatenate(offsets).mean(axis=0) for part in offsets] if centre else offsets
 
 
 def subspace_of(offsets: list[Floats], k: int | None, components: Components, *, equal: bool) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base import InputError
-from .._core import Floats, lengths, unit
+from .._core import Floats, lengths, spans, unit
 from ._checks import directed, matrices
 
 SWAPS = 200
@@ -76,11 +76,12 @@ def inbias_floor(forms: Floats, seeds: Floats, rng: np.random.Generator) -> floa
     """What InBias reads when the seeds mean nothing: its mean with the sides of each tuple swapped at random."""
     count, groups, _ = seeds.shape
     closeness = np.tensordot(forms, seeds, axes=(2, 2))  # word, group, tuple, side
-    total = 0.0
-    for _ in range(SWAPS):
-        sides = rng.permuted(np.tile(np.arange(groups), (count, 1)), axis=1)
-        total += _gaps(closeness[:, np.arange(groups), np.arange(count)[:, None], sides].mean(axis=1)).mean()
-    return float(total / SWAPS)
+    sides = np.eye(groups)[rng.permuted(np.tile(np.arange(groups), (SWAPS, count, 1)), axis=2)]
+    total = sum(
+        _gaps(np.einsum("wgts,ntgs->wng", closeness[span], sides, optimize=True).reshape(-1, groups)).sum()
+        for span in spans(len(forms), SWAPS * groups)
+    )
+    return float(total / (count * SWAPS * len(forms)))
 
 
 def _gaps(closeness: Floats) -> Floats:

@@ -45,14 +45,14 @@ from ._runs import (
     Written,
 )
 from ._scores import Evaluation, ExBias, Occupation, TaskScore
-from ._studies import Cell, Drawing, Entry, Study, StudyRow, StudyTable
+from ._studies import Cell, Drawing, Entry, MissingInput, Study, StudyRow, StudyTable
 from ._twins import Estimate, OwnTexts, RankedTwin, Search, TwinPair, Twins, UnevenQuery
 
 __all__ = [
     "Alignment", "Association", "Audit", "BiasAudit", "Bios", "Cell", "ClassScore", "Classifier", "Closeness",
     "Comparison", "Conversion", "Coverage", "Debiasing", "Drawing", "Entry", "Epoch", "Estimate", "Evaluation",
     "ExBias", "Fit", "GroupProbe", "Hidden", "InBias", "Info", "KeptTask", "LabelledAudit", "LabelledComparison",
-    "LabelledDebiasing", "LabelledSource", "Leaning", "LexiconUsed", "LooseMatch", "MethodComparison", "MethodScore",
+    "LabelledDebiasing", "LabelledSource", "Leaning", "LexiconUsed", "LooseMatch", "MethodComparison", "MethodScore", "MissingInput",
     "MultilingualAudit", "Occupation", "Overall", "OwnTexts", "Probe", "Probing", "RankedTwin", "Reported", "Result",
     "Search", "Spread", "Stability", "Study", "StudyRow", "StudyTable", "Table", "TaskScore", "Training", "Translation",
     "TwinPair", "Twins", "UnevenQuery", "Utility", "Weat", "Written", "from_plain",

@@ -205,6 +205,8 @@ class MultilingualAudit(Reported):
     inbias: dict[str, InBias | None]
     stability: dict[str, Stability | None]
     similarity: dict[str, dict[str, dict[str, float]]]  # S(l1, l2) is similarity[kind][l1][l2].
+    median_similarity: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)  # In place of the mean.
+    cosines: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)  # Of the main directions, unsigned.
 
 
 @dataclass(frozen=True)

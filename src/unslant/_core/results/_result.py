@@ -26,7 +26,7 @@ class Reported(Result):
         return html(page_of(self))
 
     def save_charts(self, folder: PathLike, *, format: str = "svg") -> None:
-        """Write each of the report's charts into the folder, as "svg" or "png"."""
+        """Write each of the report's charts into the folder, as "svg", "png" or "pdf"."""
         from ..._report.page import chart_files, page_of
 
         with Outputs() as outputs:

@@ -28,6 +28,7 @@ class Cell:
     runs: list[float] = field(default_factory=list)  # The score of each.
     drawing: Drawing | None = None
     warnings: list[str] = field(default_factory=list)
+    lexicon: str | None = None  # The one that its table names, if any.
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,9 @@ class Entry:
     status: str
     p_value: float | None = None
     mark: str = ""  # † if it is significantly better than the baseline, and * if worse.
+    # Of the seeds, or of the runs of a single seed's score. None if they do not differ.
+    deviation: float | None = None
+    interval: tuple[float, float] | None = None  # 95%, of the mean, by Student's t.
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,15 @@ class StudyTable:
     rows: list[StudyRow]
     chart: str | None
     drawings: list[Drawing]
+    decimals: int = 3
+    against: str | None = None  # The method whose figures were subtracted.
+
+
+@dataclass(frozen=True)
+class MissingInput:
+    parameter: str
+    value: str
+    download: str | None  # Where to get it, if the study says.
 
 
 @dataclass(frozen=True)
@@ -66,3 +79,4 @@ class Study(Reported):
     tables: list[StudyTable]
     folder: str | None  # None in a dry run.
     computed: int  # The cells that this run did not find in the cache.
+    missing: list[MissingInput] = field(default_factory=list)

@@ -10,7 +10,7 @@ from ..._core.results import Association, Audit, BiasAudit, MultilingualAudit, P
 from ...metrics import flattened
 from .._audit_view import figure_rows
 from .._findings import LABELS, PROBES, described, strength
-from .._languages_view import SIMILARITY
+from .._languages_view import COSINE, SIMILARITY
 from .._layout import figure, interval_text
 from ._charts import Point, dots, heat, word_map
 from ._document import Chart, Grid, Section
@@ -238,9 +238,11 @@ def languages_section(results: Mapping[str, MultilingualAudit]) -> Section:
                 figures = [figure(inbias.value if inbias else None, 3) for inbias in inbiases]
                 rows.append([kind, code or "all", *figures, figure(inbiases[0].floor, 3)])
         if len(matrix) > 1:
-            values = np.array([[row.get(code, np.nan) for code in matrix] for row in matrix.values()])
-            caption = f"S(l1, l2) for {kind}: {SIMILARITY}"
-            charts.append(Chart(f"{kind} similarity", caption, heat(values, list(matrix), list(matrix)), small=True))
+            charts += [
+                _square(f"{kind} cosine", f"Cosine for {kind}: {COSINE}", first.cosines[kind]),
+                _square(f"{kind} median", f"The median of S for {kind}: {SIMILARITY}", first.median_similarity[kind]),
+                _square(f"{kind} similarity", "Its mean, S(l1, l2), which a few words can decide.", matrix),
+            ]
     return Section(
         "Do the languages share a bias?",
         [
@@ -250,3 +252,8 @@ def languages_section(results: Mapping[str, MultilingualAudit]) -> Section:
         charts,
         [Grid(["Bias", "Language", *(label or "InBias" for label in results), "Floor"], rows, 2)],
     )
+
+
+def _square(name: str, caption: str, matrix: Mapping[str, Mapping[str, float]]) -> Chart:
+    values = np.array([[row.get(code, np.nan) for code in matrix] for row in matrix.values()])
+    return Chart(name, caption, heat(values, list(matrix), list(matrix)), small=True)

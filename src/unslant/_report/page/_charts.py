@@ -27,6 +27,7 @@ LONGEST_LABEL = 26
 STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # Text stays text, so that the browser shapes Indic scripts.
     "svg.hashsalt": "unslant",
+    "pdf.fonttype": 42,  # TrueType. Publishers refuse the default, Type 3.
     "text.parse_math": False,
     "text.usetex": False,
     "font.family": "sans-serif",

@@ -14,7 +14,8 @@ from ..._base import InputError, __version__, printable
 from .._summary import Summary
 from ._charts import styled
 
-FORMATS = ("svg", "png")
+# The metadata of each format that is left out, so that the same chart gives the same bytes.
+FORMATS = {"svg": ["Creator", "Date", "Format", "Type"], "png": ["Software"], "pdf": ["Creator", "CreationDate"]}
 DOTS_PER_INCH = 300
 FONTS = "'DejaVu Sans', Verdana, 'Noto Sans', sans-serif"  # The charts were laid out for the first.
 
@@ -74,9 +75,14 @@ def html(page: Page, *, command: str = "", whole: bool = True) -> str:
     )
 
 
-def chart_files(page: Page, format: str) -> dict[str, bytes]:
-    if (format := format.lower().removeprefix(".")) not in FORMATS:
+def chart_format(typed: str) -> str:
+    if (format := typed.lower().removeprefix(".")) not in FORMATS:
         raise InputError(f"Charts cannot be saved as {format!r}. Choose from: {', '.join(FORMATS)}.")
+    return format
+
+
+def chart_files(page: Page, format: str) -> dict[str, bytes]:
+    format = chart_format(format)
     files: dict[str, bytes] = {}
     for chart in (chart for section in page.sections for chart in section.charts):
         stem = "-".join(re.findall("[a-z0-9]+", chart.name.lower()))[:80]
@@ -87,10 +93,9 @@ def chart_files(page: Page, format: str) -> dict[str, bytes]:
 
 def _saved(chart: Chart, format: str) -> bytes:
     file = io.BytesIO()
-    undated = dict.fromkeys(["Creator", "Date", "Format", "Type"] if format == "svg" else ["Software"])
     with styled():
-        chart.figure.savefig(file, format=format, dpi=DOTS_PER_INCH, metadata=undated)
-    if format == "png":
+        chart.figure.savefig(file, format=format, dpi=DOTS_PER_INCH, metadata=dict.fromkeys(FORMATS[format]))
+    if format != "svg":
         return file.getvalue()
     return re.sub(rb"font-family: 'DejaVu Sans'[^;\"]*", f"font-family: {FONTS}".encode(), file.getvalue())
 

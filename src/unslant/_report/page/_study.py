@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..._core.results import Study, StudyTable
-from .._study_view import MARKS, progress_of, shown_rows, trouble
+from .._study_view import notes_of, progress_of, shown_rows, trouble
 from ._charts import Point, dots, heat, scatter, word_map
 from ._document import Chart, Grid, Page, Section
 
@@ -16,9 +16,8 @@ def study_page(study: Study) -> Page:
     for at, table in enumerate(study.tables, start=1):
         charts = [replace(chart, name=f"table {at} {chart.name}") for chart in _charts(table)]
         grids = [Grid([*table.keys, *table.columns], shown_rows(table), len(table.keys))] if table.columns else []
-        marks = [MARKS] if any(entry.mark for row in table.rows for entry in row.entries) else []
         empty = [] if charts or grids else ["Not run."]
-        sections.append(Section(table.title, [*filter(None, [table.note]), *marks, *empty], charts, grids))
+        sections.append(Section(table.title, [*notes_of(table), *empty], charts, grids))
     if reasons := trouble(study):
         rows = [[status, reason, f"{count:,}"] for (status, reason), count in reasons.items()]
         sections.append(Section("What did not run?", grids=[Grid(["", "Why", "Cells"], rows, 2)]))
@@ -34,8 +33,9 @@ def _charts(table: StudyTable) -> Iterator[Chart]:
     if rows and table.chart == "heat":
         yield Chart("", "", heat(values, labels, table.columns))
     elif rows and table.chart == "dots":
-        for name, column in zip(table.columns, values.T, strict=True):
-            yield Chart(name, "", dots(labels, {"": [None if np.isnan(x) else Point(x) for x in column]}, name))
+        for name, *entries in zip(table.columns, *(row.entries for row in rows), strict=True):
+            means = [None if entry.value is None else Point(entry.value, entry.interval) for entry in entries]
+            yield Chart(name, "", dots(labels, {"": means}, name))
     elif rows and table.chart == "scatter":
         for name, column in list(zip(table.columns, values.T, strict=True))[1:]:
             labelled = zip(labels, values[:, 0], column, strict=True)
