@@ -140,7 +140,8 @@ class Value(TomlValue):
 
 
 def _exists(path: str) -> bool:
-    return any(glob.iglob(glob.escape(os.path.expanduser(path)).replace(_ANY, "*")))
+    pattern = glob.escape(os.path.expanduser(path)).replace(_ANY, "*")
+    return any(glob.iglob(pattern))  # noqa: PTH207  Path.glob takes no absolute pattern.
 
 
 def _like(default: Any, typed: Any) -> Any:
@@ -150,7 +151,8 @@ def _like(default: Any, typed: Any) -> Any:
     if not isinstance(typed, str):
         return typed
     if isinstance(default, str):
-        return str(as_path(typed).absolute()) if typed and _exists(_PLACEHOLDER.sub(_ANY, typed)) else typed
+        is_here = typed and not _PLACEHOLDER.fullmatch(typed) and _exists(_PLACEHOLDER.sub(_ANY, typed))
+        return str(as_path(typed).absolute()) if is_here else typed
     if isinstance(default, list):
         parts = filter(str.strip, typed.strip("[]").split(","))
         return [_like(next(iter(default), ""), part.strip(" \"'")) for part in parts]

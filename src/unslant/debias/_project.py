@@ -19,9 +19,10 @@ from .._core import (
     oriented,
     principal,
     projection_pursuit,
+    without,
 )
 from .._lexicon import Embeddings, Kinds, Lexicons, check_aligned, languages
-from ._fitting import Pairs, described, fitted_kinds, pairs_of, record, require_directions
+from ._fitting import Pairs, described, fitted_kinds, grammar_to_keep, pairs_of, record, require_directions
 from ._hard import equalising_step
 from ._registry import Traits, method
 
@@ -35,6 +36,7 @@ def project(
     k: int | None = None,
     basis: str = "pca",
     subspace: str = "pooled",
+    keep_grammar: bool = False,
     seed: int = 0,
     centre: bool = False,
     equalise: bool = False,
@@ -57,6 +59,8 @@ def project(
         pca, or ppa for projection pursuit.
     subspace
         With several languages: pooled (LP multi), equal (LP EQR), or the code of the one that serves all (LP mono).
+    keep_grammar
+        Leave the directions of grammatical gender in place (Zhou et al. 2019). The lexicon must list its words.
     seed
         The seed of projection pursuit.
     centre
@@ -80,8 +84,10 @@ def project(
 
     sources = [language for language in spoken if subspace in ("pooled", "equal", language.code)]
     pairs = {name: pairs_of(sources, name) for name in fitted_kinds([language.lexicon for language in sources], bias)}
+    every = [part for parts in pairs.values() for part in parts]
+    kept, grammar_words = grammar_to_keep(spoken) if keep_grammar else (np.empty((0, spoken[0].embedding.dim)), [])
     directions = {
-        name: subspace_of(_offsets(parts, centre=centre), k, bases[basis], equal=subspace == "equal")
+        name: subspace_of(_offsets(parts, kept, centre=centre), k, bases[basis], equal=subspace == "equal")
         for name, parts in pairs.items()
     }
     for name, parts in pairs.items():
@@ -100,20 +106,21 @@ def project(
     how = {"pooled": ", pooled", "equal": ", in equal shares"}.get(subspace, "")
     shared = f" of {codes}{how}" if len(spoken) > 1 else ""
     options = {"k": max(map(len, directions.values())), "basis": basis, "subspace": subspace, "seed": int(seed)}
-    options |= {name: True for name, wanted in [("centre", centre), ("equalise", equalise)] if wanted}
-    every = [part for parts in pairs.values() for part in parts]
-    then = ", and equalised the tuples" if equalise else ""
-    fit = record("project", f"Projected out {', and '.join(removals)}{shared}{then}.", options, every)
+    options |= {"keep_grammar": bool(keep_grammar), "centre": bool(centre), "equalise": bool(equalise)}
+    summary = f"Projected out {', and '.join(removals)}{shared}."
+    if keep_grammar:
+        summary += f" Kept {counted(len(kept), 'direction')} of grammatical gender."
     steps: list[Step] = [LowRank.removing(removed)]
     if equalise:
         several = len({language.embedding for language in spoken}) > 1
-        steps += [Normalising()]
-        steps += [equalising_step(part, removed, part.language.code * several, projected=True) for part in every]
-    return Transform(removed.shape[1], steps, [fit])
+        equalising = [equalising_step(part, removed, part.language.code * several, projected=True) for part in every]
+        steps += [Normalising(), *equalising]
+        summary += f" Equalised {counted(sum(len(step.words) for step in equalising), 'word')}."
+    return Transform(removed.shape[1], steps, [record("project", summary, options, every, grammar_words)])
 
 
-def _offsets(pairs: list[Pairs], *, centre: bool) -> list[Floats]:
-    offsets = [part.offsets for part in pairs]
+def _offsets(pairs: list[Pairs], kept: Floats, *, centre: bool) -> list[Floats]:
+    offsets = [without(part.offsets, kept) for part in pairs]
     return [part - np.concatenate(offsets).mean(axis=0) for part in offsets] if centre else offsets
 
 
