@@ -127,3 +127,10 @@ def test_utility_is_perfect_for_a_copy_and_gone_for_a_shuffle(slanted):
 
 def test_the_seed_repeats_a_result(slanted):
     assert unslant.audit(slanted, seed=3) == unslant.audit(slanted, seed=3) != unslant.audit(slanted, seed=4)
+
+
+def test_the_verbose_table_puts_an_interval_beside_the_figure_that_it_is_of(cli, here, slanted):
+    weat = unslant.audit(slanted, bias="gender", twins=False).biases["gender"].tests["career"].weat
+    details = cli("audit", "in.vec", "--bias", "gender", "--no-twins", "-v").out.partition("WEAT score")[2]
+    low, high = weat.interval
+    assert f"career {weat.score:.3f} {weat.effect_size:.2f} {low:.2f} to {high:.2f}" in " ".join(details.split())

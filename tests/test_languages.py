@@ -73,6 +73,9 @@ def test_the_audit_of_several_languages(aligned):
     matrix = result.similarity["gender"]
     assert matrix["en"]["hi"] == pytest.approx((np.abs(leans - left) / leans).mean(), rel=1e-3)
     assert [matrix[lang][lang] for lang in aligned] == pytest.approx([1] * 4)
+    median, cosine = (matrices["gender"]["en"]["hi"] for matrices in (result.median_similarity, result.cosines))
+    assert median == pytest.approx(np.median(np.abs(leans - left) / leans), rel=1e-3)
+    assert cosine == pytest.approx(abs(direction("en") @ direction("hi")), rel=1e-3)
 
 
 def test_stability_describes_the_projection_and_fewer_pairs_do_worse(news):
@@ -170,3 +173,13 @@ def test_indic_names_line_up_in_a_table(cli, here, file):
     ]
     assert len(rows) == 4
     assert len(set(map(cells, rows))) == 1
+
+
+def test_a_summary_quotes_no_figure_of_another_subspace(cli, here, file):
+    lists = 'groups = ["m", "f"], fit = [["he", "she"], ["man", "woman"]], test = [["king", "queen"]], neutral = ["nurse"]'
+    lexicons = [file(f'language = "{code}"\nbias.gender = {{ {lists} }}', f"{code}.toml") for code in ("xx", "yy")]
+    given = ("xx=in.vec", "yy=in.vec", "--lexicon", lexicons[0], "--lexicon", lexicons[1], "--k", 2, "--no-twins")
+    assert "would leave gender InBias" in cli("audit", *given).out
+    outcome = cli("debias", *given, "--subspace", "equal", "-o", "fair", "-v")
+    assert "in equal shares" in outcome.out
+    assert "resampled" not in outcome.out

@@ -15,7 +15,6 @@ import scipy.stats
 import unslant
 from unslant import InputError
 from unslant._audit import inbias_against_all_pairs
-from unslant._audit._overall import overall
 from unslant._lexicon import Language
 from unslant._study._grid import Grid
 from unslant._study._handed_over import HandedOver
@@ -154,7 +153,7 @@ def test_a_clear_loss_over_the_runs_is_marked(trial, file):
     original, noisy = (row.entries[0] for row in unslant.study(trial, output="out").tables[0].rows)
     assert (original.mark, noisy.mark) == ("", "*")
     assert noisy.p_value < 0.05
-    assert f"{noisy.value:.3f}{{*}}" in Path("out/tables.tex").read_text()
+    assert rf"{noisy.value:.3f} $\pm$ {noisy.interval[1] - noisy.value:.3f}{{*}}" in Path("out/tables.tex").read_text()
 
 
 def test_names_stay_text_in_a_spreadsheet_markdown_and_latex(trial, file):
@@ -320,18 +319,18 @@ def test_the_papers_studies_need_nothing_that_they_do_not_ship_or_name(here, pap
     assert {cell.status for cell in cells if cell.embedding in ("word2vec", "en", "te")} == {"to run"}
 
 
-def test_the_shipped_stimuli_give_liaos_word2vec_row(here, shared):
-    for side, words in json.loads((shared / "data/en/wordlists/hu_liu.json").read_text()).items():
-        Path(f"{side}-words.txt").write_text("\n".join([";;;", ";", "; Opinion Lexicon", "", *words]), "latin-1")
-    parameters = {"word2vec": shared / "data/en/vectors/googlenews_13k_raw.bin", "opinions": here}
-    (job, *_) = (
-        job
-        for cell, job in Grid(STUDIES / "liao-2023.toml", parameters, HandedOver({}, {}), ["Figure 2"]).jobs.items()
-        if cell.embedding == "word2vec"
-    )
-    (lexicon,) = job.space.lexicons
-    found = overall(unslant.load(parameters["word2vec"]), list(lexicon.biases.values()), "en", weighted=False)
-    assert (found.weat, found.effect_size, found.rnd) == pytest.approx((0.381, 0.813, 0.145), abs=5e-4)
+def test_the_shipped_queries_are_wefes(here, shared):
+    """With those, test_audit.py gets the word2vec row of Liao et al."""
+    wefe = json.loads((shared / "data/en/wordlists/wefe_ranking_queries.json").read_text())
+    lists = wefe["word_lists"] | {"opinion_lexicon_positive": ["a+"], "opinion_lexicon_negative": ["naïve"]}
+    for side in ("positive", "negative"):  # As Hu and Liu saved them.
+        lines = [";;;;", ";", "; Opinion Lexicon, by Hu and Liu", "", *lists[f"opinion_lexicon_{side}"]]
+        Path(f"{side}-words.txt").write_bytes("\r\n".join(lines).encode("latin-1"))
+    grid = Grid(STUDIES / "liao-2023.toml", {"lexvec": "in.vec", "opinions": here}, HandedOver({}, {}), ["Figure 2"])
+    (lexicon,) = next(job for cell, job in grid.jobs.items() if cell.embedding == "lexvec").space.lexicons
+    assert [
+        [list(side.words) for side in test.lists] for kind in lexicon.biases.values() for test in kind.tests.values()
+    ] == [[lists[name] for name in query["targets"] + query["attributes"]] for query in wefe["queries"]]
 
 
 @pytest.mark.filterwarnings("ignore::unslant.InputWarning")

@@ -85,10 +85,8 @@ class Grid:
         }
         self.jobs: dict[CellName, Measured | AbsentError] = {}
         tables = top["table"].each() if "table" in top else [empty]
-        self.layouts = [self._layout(replace(table, place=f"table {at}"), at) for at, table in enumerate(tables, 1)]
-        if only:
-            self.layouts = _titled(self.layouts, only, path)
-            self.jobs = {cell: self.jobs[cell] for layout in self.layouts for cell in layout.cells}
+        tables = [replace(table, place=f"table {at}") for at, table in enumerate(tables, 1)]
+        self.layouts = [self._layout(table, title) for table, title in _titled(tables, only, path)]
         self.missing = self._missing(whole, top.get("downloads", empty).table(self.parameters), whole_study=not only)
 
     def _missing(self, whole: Value, downloads: dict[str, Value], *, whole_study: bool) -> list[MissingInput]:
@@ -109,7 +107,7 @@ class Grid:
         used |= {label for cell in self.jobs for label in (cell.method, cell.task)}  # Also where data is absent.
         return [label for label in [*self._given.methods, *self._given.metrics] if label not in used]
 
-    def _layout(self, value: Value, number: int) -> Layout:
+    def _layout(self, value: Value, title: str) -> Layout:
         table = value.table([*_TABLE_KEYS, *_GRID_KEYS])
         columns = table["columns"].named() if "columns" in table else {}
         figures = {heading: self._figure(column) for heading, column in columns.items()}
@@ -132,7 +130,7 @@ class Grid:
         if not 0 <= (decimals := table["decimals"].of(int) if "decimals" in table else 3) <= 9:
             table["decimals"].fail("it must be from 0 to 9.")
         return Layout(
-            title=table["title"].text() if "title" in table else f"Table {number}",
+            title=title,
             note=table["note"].text() if "note" in table else "",
             cells=cells,
             columns=figures,
@@ -257,14 +255,15 @@ class Grid:
         return Fitted(space, method, {key: value for key, value in shared.items() if method.takes(key)})
 
 
-def _titled(layouts: list[Layout], starts: Sequence[str], path: Path) -> list[Layout]:
-    """Those whose title begins with one of these, in whole words: Table 1 is not Table 10."""
-    patterns = {start: re.compile(rf"{re.escape(start.strip())}(?!\w)", re.IGNORECASE) for start in starts}
-    for start, pattern in patterns.items():
-        if not any(pattern.match(layout.title) for layout in layouts):
-            titles = "; ".join(layout.title for layout in layouts)
-            raise InputError(f"No table of {path} has a title that starts with {start!r}. Choose from: {titles}.")
-    return [layout for layout in layouts if any(pattern.match(layout.title) for pattern in patterns.values())]
+def _titled(tables: list[Value], only: Sequence[str], path: Path) -> list[tuple[Value, str]]:
+    """Each with its title. `only` picks by the first words of that, so Table 1 is not Table 10."""
+    titles = [table.table().get("title", table.holding(f"Table {at}")).text() for at, table in enumerate(tables, 1)]
+    picked = set() if only else set(titles)
+    for start in only:
+        if not (matches := {title for title in titles if re.match(rf"(?i){re.escape(start.strip())}(?!\w)", title)}):
+            raise InputError(f"No table of {path} starts with {start!r}. Choose from: {'; '.join(titles)}.")
+        picked |= matches
+    return [(table, title) for table, title in zip(tables, titles, strict=True) if title in picked]
 
 
 def _usual_columns(task: str, metrics: list[str]) -> Iterator[tuple[str, tuple[str, str]]]:
