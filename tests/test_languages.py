@@ -176,7 +176,9 @@ def test_indic_names_line_up_in_a_table(cli, here, file):
 
 
 def test_a_summary_quotes_no_figure_of_another_subspace(cli, here, file):
-    lists = 'groups = ["m", "f"], fit = [["he", "she"], ["man", "woman"]], test = [["king", "queen"]], neutral = ["nurse"]'
+    lists = (
+        'groups = ["m", "f"], fit = [["he", "she"], ["man", "woman"]], test = [["king", "queen"]], neutral = ["nurse"]'
+    )
     lexicons = [file(f'language = "{code}"\nbias.gender = {{ {lists} }}', f"{code}.toml") for code in ("xx", "yy")]
     given = ("xx=in.vec", "yy=in.vec", "--lexicon", lexicons[0], "--lexicon", lexicons[1], "--k", 2, "--no-twins")
     assert "would leave gender InBias" in cli("audit", *given).out

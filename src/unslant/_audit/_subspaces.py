@@ -65,7 +65,8 @@ def likeness(languages: Sequence[Language], name: str) -> Likeness:
     It divides by each word's lean, so a few words can decide its mean. Its median and the cosine are steadier.
     """
     directions = _main_directions(languages, name)
-    found = Likeness(*({code: {} for code in directions} for _ in Likeness._fields))
+    empty: list[_Matrix] = [{code: {} for code in directions} for _ in Likeness._fields]
+    found = Likeness(*empty)
     for language in (language for language in languages if language.code in directions):
         words = unit(find_words(language.embedding, language.lexicon.biases[name].neutral_words, language.code).rows)
         main = directions[language.code][0]

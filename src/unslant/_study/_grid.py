@@ -5,42 +5,29 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
-from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from .._audit import audit
-from .._base import InputError, TomlValue, key_of, require_at_least, suggestion
+from .._base import InputError, TomlValue, require_at_least, suggestion
 from .._core import Transform
 from .._core.results import MissingInput
 from .._lexicon import kinds_of_bias
-from .._tasks import TASKS, evaluate
-from .._workflows import ORIGINAL, OwnMethod, OwnMetric
+from .._tasks import evaluate
+from .._workflows import OwnMethod
 from ..debias import FUNCTIONS, Method, fitted_kinds
 from ._document import AbsentError, Value
+from ._entries import MOST_CELLS, method_named, methods_in, tasks_in
 from ._handed_over import HandedOver
 from ._jobs import Called, Change, Data, Fitted, Saved
 from ._measuring import Measured, metrics_of
 from ._spaces import Spaces, chosen
 
-MOST_CELLS = 100_000
 CHARTS = ["dots", "scatter", "heat"]
-_DATA = ["train", "test", "text_column", "label_column", "gender_column"]
-_AUDIT_OPTIONS = ["bias", "weighted", "twins", "texts", "queries", "judgements", "swap", "text_column"]
 _OF_LEXICONS = ("audit", "quick-audit", "words")  # The lexicons name their figures. They take all languages at once.
-_TASK_OPTIONS = {
-    "audit": [*_AUDIT_OPTIONS, "lexicon", "figures"],
-    "quick-audit": ["lexicon", "bias"],
-    "words": ["lexicon"],
-    "map": ["lexicon", "bias"],
-    "occupations": _DATA,
-    **{name: [*_DATA, "runs", "model", "epochs"] if task.epochs else ["test"] for name, task in TASKS.items()},
-}
 _KEYS = ["format_version", "title", "summary", "parameters", "lexicons", "downloads"]
 _GRID_KEYS = ["embeddings", "methods", "tasks", "seeds"]
 _TABLE_KEYS = ["title", "note", "languages", "lexicon", "columns", "across", "against", "decimals", "chart"]
-
-_Variant: TypeAlias = tuple[str, dict[str, Value] | None]  # A method's label and keys. The original has none.
 
 
 class CellName(NamedTuple):
@@ -76,8 +63,8 @@ class Grid:
         self.title, self.summary = (top[key].text() if key in top else "" for key in ("title", "summary"))
         self._spaces = Spaces(top.get("embeddings", empty), top.get("lexicons", empty))
         self._given, self._load_transform = given, cache(Transform.load)
-        self._methods = dict(_methods(top.get("methods", empty), given.methods))
-        self._tasks = dict(_tasks(top.get("tasks", whole.holding({"audit": {}})), given.metrics))
+        self._methods = dict(methods_in(top.get("methods", empty), given.methods))
+        self._tasks = dict(tasks_in(top.get("tasks", whole.holding({"audit": {}})), given.metrics))
         self._seeds = top.get("seeds", whole.holding(0))
         self.baselines = {
             name: self._spaces.name(entry["baseline"]) if "baseline" in entry else name
@@ -231,7 +218,7 @@ class Grid:
             location = entry["transform"].location()
             entry["transform"].checked(lambda: self._load_transform(location))
             return Saved(Data(location))
-        method = _method(entry["method"], self._given.methods)
+        method = method_named(entry["method"], self._given.methods)
         return self._fitted(cell, method, entry) if isinstance(method, Method) else self._called(cell, method, entry)
 
     def _called(self, cell: CellName, method: OwnMethod, entry: dict[str, Value]) -> Called:
@@ -277,64 +264,3 @@ def _usual_columns(task: str, metrics: list[str]) -> Iterator[tuple[str, tuple[s
 def _selected(table: dict[str, Value], key: str, names: Collection[str]) -> list[str]:
     """Those of the names that the table lists under the key, or else all."""
     return list(dict.fromkeys((chosen(name, names, key[:-1]) for name in table[key].each()) if key in table else names))
-
-
-def _methods(value: Value, given: Mapping[str, OwnMethod]) -> Iterator[tuple[str, list[_Variant]]]:
-    """For each name, its variants: one for each combination of the options that are lists."""
-    yield ORIGINAL, [(ORIGINAL, None)]
-    for name, entry in _entries(value, "method", given).items():
-        if key_of(name) == ORIGINAL:
-            entry.table([])
-            continue
-        named = entry.table().get("method", entry.holding(name))
-        if "transform" in entry.table():
-            options = entry.table(["transform"])
-        else:
-            method = _method(named, given)
-            options = entry.table(["method", *method.own_options, *filter(method.takes, ["bias", "lexicon"])])
-        choices = {key: option.each() for key, option in options.items() if key != "method"}
-        if not 0 < prod(map(len, choices.values())) <= MOST_CELLS:
-            entry.fail(f"its lists of options must give from 1 to {MOST_CELLS:,} combinations.")
-        variants: list[_Variant] = []
-        for picked in (dict(zip(choices, values, strict=True)) for values in product(*choices.values())):
-            label = " ".join([name, *(f"{key}={picked[key].raw}" for key in picked if len(choices[key]) > 1)])
-            variants.append((label, {"method": named, **picked}))
-        yield name, variants
-
-
-def _method(name: Value, given: Mapping[str, OwnMethod]) -> Method | OwnMethod:
-    if key_of(name.text()) in map(key_of, given):
-        return given[chosen(name, given, "method")]
-    method: Method = name.checked(lambda: Method.named(name.text()))
-    return method
-
-
-def _tasks(value: Value, metrics: Mapping[str, OwnMetric]) -> Iterator[tuple[str, tuple[str, dict[str, Value]]]]:
-    keys = _TASK_OPTIONS | {label: ["lexicon"] for label in metrics}
-    for name, entry in _entries(value, "task", metrics).items():
-        kind = chosen(entry.table().get("task", entry.holding(name)), keys, "task")
-        options = entry.table(["task", "languages", *keys[kind]])
-        task = TASKS.get(kind)
-        model = chosen(options["model"], task.models, "model") if task and "model" in options else ""
-        trains = task is not None and task.epochs and model != "mean"
-        needed = ["train"] if trains else [key for key in ("test", "train") if key in keys[kind]]
-        if needed and not options.keys() & set(needed):
-            entry.fail(f'{kind} needs its data. Add a line such as {needed[0]} = "data.txt".')
-        for key in options.keys() & {"runs", "epochs"}:
-            if options[key].of(int) < 1:
-                options[key].fail("it must be 1 or more.")
-        yield name, (kind, {key: option for key, option in options.items() if key != "task"})
-
-
-def _entries(value: Value, key: str, given: Collection[str]) -> dict[str, Value]:
-    """The file's, and one for each of the `given` labels that none of them names, as its own name or under `key`.
-
-    A list of names is short for a table of entries with no options.
-    """
-    entries = value.named() if isinstance(value.raw, dict) else {name.text(): name.holding({}) for name in value.each()}
-    tables = {name: entry.table() for name, entry in entries.items() if "transform" not in entry.table()}
-    named = {key_of(keys[key].text() if key in keys else name) for name, keys in tables.items()}
-    unnamed = [label for label in given if key_of(label) not in named]
-    for label in entries.keys() & set(unnamed):
-        entries[label].fail(f"the program also has a {key} of this name. Rename one of them.")
-    return entries | {label: value.holding({}) for label in unnamed}

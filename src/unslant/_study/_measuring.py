@@ -6,35 +6,21 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from inspect import signature
-from itertools import product
-from typing import Any, TypeAlias
+from typing import Any
 
-from .._audit import (
-    Likeness,
-    cosines_with_test,
-    figure_names,
-    inbias,
-    inbias_against_all_pairs,
-    leaning,
-    likeness,
-    measurements,
-)
-from .._base import InputError, InputWarning, Outputs, suggestion
+from .._audit import leaning
+from .._base import InputError, InputWarning, Outputs
 from .._core import Embedding, Transform, is_affine
-from .._core.results import Audit, MultilingualAudit
 from .._lexicon import Bias, Language, Lexicon, find_tuples, find_words, kinds_of_bias
 from .._tasks import TASKS, Columns, evaluate, read_documents
-from .._twins import Own
-from .._workflows import OwnMetric, Pipeline, Space as Tables
+from .._workflows import OwnMetric
 from ..metrics import flattened
+from ._auditing import audited, names_in_audit, names_in_quick_audit, quickly_audited
 from ._cache import Cache, locations
 from ._jobs import Change, Saved, Space
 
 EXBIAS = {"exbias": "value", "floor": "floor", "on_men": "accuracy_on_men", "on_women": "accuracy_on_women"}
-INBIAS = {False: ("inbias", "floor"), True: ("inbias_of_forms", "floor_of_forms")}
 TASK_NAMES = ("audit", "quick-audit", "words", "map", "occupations", *TASKS)
-
-_Figures: TypeAlias = Iterator[tuple[str, str, float | None]]  # Each with its language and its name.
 
 
 @dataclass(frozen=True)
@@ -51,12 +37,8 @@ class Measured:
 def metrics_of(task: str, lexicons: list[Lexicon]) -> list[str]:
     """The figures that a table can show of a task, so that a misspelt one is found before the work starts."""
     kinds = [kind for lexicon in lexicons for kind in lexicon.biases.values()]
-    if task == "audit":
-        return [*map(_column, figure_names(lexicons)), "sigma"]
-    if task == "quick-audit":
-        alike = [f"{name}.{lexicon.language}" for name in Likeness._fields for lexicon in lexicons]
-        names = [*INBIAS[False], *INBIAS[True], "inbias_against_all_pairs", "cosine_with_test", *alike]
-        return [*(f"{kind.name}.{name}" for kind in kinds for name in names), "sigma"]
+    if task in ("audit", "quick-audit"):
+        return [*(names_in_audit if task == "audit" else names_in_quick_audit)(lexicons), "sigma"]
     if task == "words":
         return [f"{kind.name}.{name}" for kind in kinds for name in (*kind.neutral, "neutral", "pairs")]
     if task in ("map", "occupations"):
@@ -96,8 +78,10 @@ def _found(cache: Cache, job: Measured, metric: OwnMetric | None) -> dict[str, A
     if job.task in ("audit", "quick-audit"):
         sigma = transform.fits[0].options.get("sigma") if transform and transform.fits else None
         figures: dict[str, dict[str, float]] = {code: {"sigma": sigma} if sigma else {} for code in spoken}
-        languages = list(spoken.values())
-        found = _audited(changed, original, job, options) if job.task == "audit" else _quickly_audited(languages, job)
+        if job.task == "audit":
+            found = audited(changed, original, job.space.lexicons, job.seed, options)
+        else:
+            found = quickly_audited(list(spoken.values()), job.seed, options.get("bias"))
         for language, name, value in found:
             if value is not None:
                 figures.setdefault(language, {})[name] = value
@@ -109,53 +93,6 @@ def _found(cache: Cache, job: Measured, metric: OwnMetric | None) -> dict[str, A
         kind = spoken[code].lexicon.biases[kinds_of_bias([spoken[code].lexicon], options.get("bias"))[0]]
         return {"drawing": _map(spoken[code], kind, original.by_language[code], job.seed)}
     return _evaluated({code: tables[code] for code in job.languages}, job, options)
-
-
-def _audited(changed: Tables, original: Tables, job: Measured, options: dict[str, Any]) -> _Figures:
-    paths = options.pop("figures", {})
-    own = Own.read(**{name: options.pop(name) for name in list(options) if name in signature(Own.read).parameters})
-    audit = Pipeline(job.space.lexicons, seed=job.seed, own=own, **options).audit(changed, original)
-    yield from ((figure.language, _column(figure.name), figure.value) for figure in measurements(audit))
-    for name, path in paths.items():
-        yield from ((code, name, value) for code, value in _at(audit, path).items())
-
-
-def _at(audit: Audit | MultilingualAudit, path: str) -> dict[str, float | None]:
-    """The number at a path in the audit's JSON: that of each language, or of all together."""
-    keys, whole = path.split("."), audit.to_dict()
-    if isinstance(audit, Audit):
-        parts = {audit.lexicon.language: whole}
-    else:
-        parts = {"all": whole} if keys[0] in whole else whole["languages"]
-    for key in keys:
-        for code, part in parts.items():
-            known = {str(at): end for at, end in enumerate(part)} if isinstance(part, list) else part
-            if part is not None and (not isinstance(known, dict) or key not in known):
-                hint = suggestion(key, known if isinstance(known, dict) else [])
-                raise InputError(f"The audit has no {key!r} on the way to {path}. {hint}")
-            parts[code] = known and known[key]
-    if not all(isinstance(part, int | float | None) for part in parts.values()):
-        raise InputError(f"{path} is not a number. See what an audit holds with `unslant audit --json`.")
-    return parts
-
-
-def _quickly_audited(languages: list[Language], job: Measured) -> _Figures:
-    """InBias and the likeness of the languages' directions. They need only the rows of the lexicons' words."""
-    scopes = {language.code: [language] for language in languages} | ({"all": languages} if languages[1:] else {})
-    for kind in kinds_of_bias(job.space.lexicons, job.options.get("bias")):
-        for (code, scope), (of_forms, names) in product(scopes.items(), INBIAS.items()):
-            if found := inbias(scope, kind, job.seed, of_forms=of_forms):
-                yield from [(code, f"{kind}.{names[0]}", found.value), (code, f"{kind}.{names[1]}", found.floor)]
-        yield list(scopes)[-1], f"{kind}.inbias_against_all_pairs", inbias_against_all_pairs(languages, kind)
-        for code, value in cosines_with_test(languages, kind).items():
-            yield code, f"{kind}.cosine_with_test", value
-        for code, name, value in likeness(languages, kind).figures():
-            yield code, ".".join([kind, *name]), value
-
-
-def _column(name: tuple[str, ...]) -> str:
-    """A figure's name in a study. An overall figure needs no scope there, and a test stands for its effect size."""
-    return ".".join(name[1:] if name[0] == "overall" else name[:2] if name[2:] == ("effect_size",) else name)
 
 
 def _counts(language: Language) -> Iterator[tuple[str, int]]:

@@ -1,0 +1,88 @@
+"""The methods and tasks that a study file defines."""
+
+from collections.abc import Collection, Iterator, Mapping
+from itertools import product
+from math import prod
+from typing import TypeAlias
+
+from .._base import key_of
+from .._tasks import TASKS
+from .._workflows import ORIGINAL, OwnMethod, OwnMetric
+from ..debias import Method
+from ._document import Value
+from ._spaces import chosen
+
+MOST_CELLS = 100_000
+_DATA = ["train", "test", "text_column", "label_column", "gender_column"]
+_AUDIT_OPTIONS = ["bias", "weighted", "twins", "texts", "queries", "judgements", "swap", "text_column"]
+_TASK_OPTIONS = {
+    "audit": [*_AUDIT_OPTIONS, "lexicon", "figures"],
+    "quick-audit": ["lexicon", "bias"],
+    "words": ["lexicon"],
+    "map": ["lexicon", "bias"],
+    "occupations": _DATA,
+    **{name: [*_DATA, "runs", "model", "epochs"] if task.epochs else ["test"] for name, task in TASKS.items()},
+}
+
+_Variant: TypeAlias = tuple[str, dict[str, Value] | None]  # A method's label and keys. The original has none.
+
+
+def methods_in(value: Value, given: Mapping[str, OwnMethod]) -> Iterator[tuple[str, list[_Variant]]]:
+    """For each name, its variants: one for each combination of the options that are lists."""
+    yield ORIGINAL, [(ORIGINAL, None)]
+    for name, entry in _entries(value, "method", given).items():
+        if key_of(name) == ORIGINAL:
+            entry.table([])
+            continue
+        named = entry.table().get("method", entry.holding(name))
+        if "transform" in entry.table():
+            options = entry.table(["transform"])
+        else:
+            method = method_named(named, given)
+            options = entry.table(["method", *method.own_options, *filter(method.takes, ["bias", "lexicon"])])
+        choices = {key: option.each() for key, option in options.items() if key != "method"}
+        if not 0 < prod(map(len, choices.values())) <= MOST_CELLS:
+            entry.fail(f"its lists of options must give from 1 to {MOST_CELLS:,} combinations.")
+        variants: list[_Variant] = []
+        for picked in (dict(zip(choices, values, strict=True)) for values in product(*choices.values())):
+            label = " ".join([name, *(f"{key}={picked[key].raw}" for key in picked if len(choices[key]) > 1)])
+            variants.append((label, {"method": named, **picked}))
+        yield name, variants
+
+
+def method_named(name: Value, given: Mapping[str, OwnMethod]) -> Method | OwnMethod:
+    if key_of(name.text()) in map(key_of, given):
+        return given[chosen(name, given, "method")]
+    method: Method = name.checked(lambda: Method.named(name.text()))
+    return method
+
+
+def tasks_in(value: Value, metrics: Mapping[str, OwnMetric]) -> Iterator[tuple[str, tuple[str, dict[str, Value]]]]:
+    keys = _TASK_OPTIONS | {label: ["lexicon"] for label in metrics}
+    for name, entry in _entries(value, "task", metrics).items():
+        kind = chosen(entry.table().get("task", entry.holding(name)), keys, "task")
+        options = entry.table(["task", "languages", *keys[kind]])
+        task = TASKS.get(kind)
+        model = chosen(options["model"], task.models, "model") if task and "model" in options else ""
+        trains = task is not None and task.epochs and model != "mean"
+        needed = ["train"] if trains else [key for key in ("test", "train") if key in keys[kind]]
+        if needed and not options.keys() & set(needed):
+            entry.fail(f'{kind} needs its data. Add a line such as {needed[0]} = "data.txt".')
+        for key in options.keys() & {"runs", "epochs"}:
+            if options[key].of(int) < 1:
+                options[key].fail("it must be 1 or more.")
+        yield name, (kind, {key: option for key, option in options.items() if key != "task"})
+
+
+def _entries(value: Value, key: str, given: Collection[str]) -> dict[str, Value]:
+    """The file's, and one for each of the `given` labels that none of them names, as its own name or under `key`.
+
+    A list of names is short for a table of entries with no options.
+    """
+    entries = value.named() if isinstance(value.raw, dict) else {name.text(): name.holding({}) for name in value.each()}
+    tables = {name: entry.table() for name, entry in entries.items() if "transform" not in entry.table()}
+    named = {key_of(keys[key].text() if key in keys else name) for name, keys in tables.items()}
+    unnamed = [label for label in given if key_of(label) not in named]
+    for label in entries.keys() & set(unnamed):
+        entries[label].fail(f"the program also has a {key} of this name. Rename one of them.")
+    return entries | {label: value.holding({}) for label in unnamed}
