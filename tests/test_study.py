@@ -95,14 +95,14 @@ def test_copies_of_one_score_are_not_significant(trial, file):
 
 
 def test_a_study_that_is_killed_halfway_finishes_with_the_same_table(trial, file):
-    file(STUDY.replace("[0, 1]", "[0, 1, 2]").replace('"gender"', '"gender", twins = false'), "study.toml")
+    file(STUDY.replace("[0, 1]", "[0, 1, 2, 3, 4, 5]").replace("audit =", "quick-audit ="), "study.toml")
     process = subprocess.Popen([sys.executable, "-m", "unslant", "study", trial, "-o", "out"])
-    while len(list(Path("out/cache").glob("*.json"))) < 4 and process.poll() is None:
+    while len(list(Path("out/cache").glob("*.json"))) < 10 and process.poll() is None:
         time.sleep(0.005)
     process.kill()
     assert process.wait() == -signal.SIGKILL
     assert not Path("out/results.csv").exists()
-    assert 0 < unslant.study(trial, output="out").computed < 24
+    assert 0 < unslant.study(trial, output="out").computed < 48
     unslant.study(trial, output="whole")
     assert Path("out/results.csv").read_bytes() == Path("whole/results.csv").read_bytes()
 
