@@ -16,11 +16,10 @@ MARKS = "† is better than the baseline, and * worse, at p < .05 by the Wilcoxo
 SPREAD = "± reaches to the ends of the mean's 95% interval, over the seeds or else the runs."
 WAY_OUT = "--dry-run says where to get each input, and --set NAME=PATH where it is."
 CSV_COLUMNS = ["embedding", "method", "language", "task", "seed", "metric", "value", "status", "reason", "lexicon"]
-_LATEX = {sign: f"\\{sign}" for sign in "&%$#_{}"} | {"[": "{[}", "*": "{*}", "–": "--"}
+_LATEX = {sign: f"\\{sign}" for sign in "&%$#_{}"} | {"[": "{[}", "*": "{*}", "–": "--", "−": "$-$"}
 _LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 _LATEX |= {"†": r"$^\dagger$", "±": r"$\pm$", "→": r"$\to$", "σ": r"$\sigma$", "ε": r"$\epsilon$", "δ": r"$\delta$"}
-_LATEX |= {"−": "$-$", "×": r"$\times$"}
 
 
 def shown_rows(table: StudyTable) -> list[list[str]]:

@@ -151,8 +151,8 @@ def _like(default: Any, typed: Any) -> Any:
     if not isinstance(typed, str):
         return typed
     if isinstance(default, str):
-        is_here = typed and not _PLACEHOLDER.fullmatch(typed) and _exists(_PLACEHOLDER.sub(_ANY, typed))
-        return str(as_path(typed).absolute()) if is_here else typed
+        general = _PLACEHOLDER.sub(lambda match: _ANY if key_of(match[1]) in LANGUAGES else match[0], typed)
+        return str(as_path(typed).absolute()) if general.strip(_ANY) and _exists(general) else typed
     if isinstance(default, list):
         parts = filter(str.strip, typed.strip("[]").split(","))
         return [_like(next(iter(default), ""), part.strip(" \"'")) for part in parts]
