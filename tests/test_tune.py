@@ -136,9 +136,9 @@ def test_a_static_model_is_tuned_and_stays_model2vec(cli, here, table, tokenizer
 
 def test_the_texts_that_a_method_learns_from_are_not_judged():
     to_fit, judged = Own.read(BIOS).split()
-    assert (len(to_fit.texts), judged.account().used) == (35, 35)
-    assert not {template.pattern for template in judged.to_judge.templates} & {
-        template.pattern for template in Own.read(to_fit).to_fit(99).templates
+    assert (len(to_fit.texts), judged.account("en").used) == (35, 35)
+    assert not {template.pattern for template in judged.to_judge("en").templates} & {
+        template.pattern for template in Own.read(to_fit).to_fit("en", 99).templates
     }
 
 
@@ -164,6 +164,23 @@ def test_what_cannot_be_done_is_refused_before_the_work(cli, here, tiny, monkeyp
     outcome = cli("debias", *arguments, "--limit", 2000)
     assert (outcome.code, message in outcome.err) == (2, True), outcome.err
     assert not list(here.glob("fair*"))
+
+
+def test_no_way_of_writing_a_model_replaces_the_users_files(cli, here, tiny, monkeypatch):
+    Path("mine").mkdir()
+    Path("mine/README.md").write_text("mine")
+    tuned = debias.tune(str(tiny), steps=1)
+    for model in (tuned, unslant.encode(tiny, words=["nurse"])):
+        with pytest.raises(InputError, match=r"would replace its 'README\.md'"):
+            unslant.save(model, "mine")
+    monkeypatch.setattr(_loop, "_loss", None)  # The command refuses before it trains.
+    assert "would replace its 'README.md'" in cli("debias", tiny, "-o", "mine", "--method", "tune", "--no-audit").err
+    assert [(path.name, path.read_text()) for path in Path("mine").iterdir()] == [("README.md", "mine")]
+
+
+def test_tune_says_that_other_devices_are_untested(tiny):
+    with pytest.raises(unslant.InputWarning, match="tested only on CPUs"):
+        debias.tune(str(tiny), steps=1, device="meta")
 
 
 @pytest.mark.parametrize("cut", [None, 48])

@@ -17,9 +17,11 @@ from ._errors import (
     suggestion,
     warn,
 )
+from ._header import Header, WordRows
 from ._output import Chunks, File, Folder, Output, Outputs, PathLike, as_path, draft_name, is_inside, temporary_space
 from ._parallel import cores, in_order
 from ._progress import Update, display, ignore, progress
+from ._retrying import retried
 from ._stored import KEY, check_version, header, metadata, open_stored, open_tensors
 from ._textfile import (
     MAX_TITLE_LINES,
@@ -29,22 +31,25 @@ from ._textfile import (
     Line,
     as_number,
     as_text,
+    cells_of,
+    declared_separator,
+    has_separators,
     read_json,
     read_lines,
     read_text,
     read_toml,
+    separator_of,
     split_rows,
-    warn_of_heading,
 )
 from ._toml import TomlValue
 from ._version import __version__
 
 __all__ = [
-    "KEY", "MAX_TITLE_LINES", "NUMBER", "SAMPLE_LINES", "SEPARATORS", "Chunks", "File", "Folder", "InputError",
-    "InputWarning", "Line", "Output", "Outputs", "PathLike", "Runner", "TomlValue", "Update", "__version__",
-    "as_number", "as_path", "as_text", "check_version", "cores", "counted", "display", "draft_name", "explained",
-    "header", "ignore", "in_background", "in_order", "is_inside", "key_of", "metadata", "open_stored",
-    "open_tensors", "printable", "progress", "quoted", "read_json", "read_lines", "read_text", "read_toml",
-    "require_at_least", "require_extra", "require_positive", "runner", "some", "split_rows", "suggestion",
-    "temporary_space", "warn", "warn_of_heading",
+    "KEY", "MAX_TITLE_LINES", "NUMBER", "SAMPLE_LINES", "SEPARATORS", "Chunks", "File", "Folder", "Header",
+    "InputError", "InputWarning", "Line", "Output", "Outputs", "PathLike", "Runner", "TomlValue", "Update", "WordRows",
+    "__version__", "as_number", "as_path", "as_text", "cells_of", "check_version", "cores", "counted",
+    "declared_separator", "display", "draft_name", "explained", "has_separators", "header", "ignore", "in_background",
+    "in_order", "is_inside", "key_of", "metadata", "open_stored", "open_tensors", "printable", "progress", "quoted",
+    "read_json", "read_lines", "read_text", "read_toml", "require_at_least", "require_extra", "require_positive",
+    "retried", "runner", "separator_of", "some", "split_rows", "suggestion", "temporary_space", "warn",
 ]  # fmt: skip

@@ -17,6 +17,7 @@ from .models import (
     model_card,
     model_folder,
     model_of,
+    require_room_to_tune,
     running,
 )
 from .records import (
@@ -26,20 +27,23 @@ from .records import (
     Texts,
     TextSource,
     data_files,
+    header_separator,
+    is_json,
     read_judgements,
     read_records,
     read_sentence_pairs,
     read_texts,
 )
-from .sources import REMOTE, Stream, files_in
+from .sources import REMOTE, URLS, Stream, downloaded_once, files_in
 from .stored import ParquetVectors, Part, Rewriting, StoredVectors, open_vectors
 from .tables import MAX_WORD_BYTES, WrittenAs
 
 __all__ = [
-    "CARD", "MAX_WORD_BYTES", "OUTPUT_FORMATS", "REMOTE", "SUFFIXES", "InMemory", "Judgements", "LastLayer",
+    "CARD", "MAX_WORD_BYTES", "OUTPUT_FORMATS", "REMOTE", "SUFFIXES", "URLS", "InMemory", "Judgements", "LastLayer",
     "ParquetVectors", "Part", "Records", "Rewriting", "SentencePair", "StoredVectors", "Stream", "Target", "TextSource",
     "Texts", "TokenModel", "Tuning", "WrittenAs", "as_origin", "as_written", "companions", "data_files", "describe",
-    "files_in", "inputs_of", "is_model", "load", "load_model", "load_sentence_model", "located", "model_card",
-    "model_folder", "model_of", "open_vectors", "read", "read_judgements", "read_records", "read_sentence_pairs",
-    "read_texts", "running", "save", "shards_in", "write",
+    "downloaded_once", "files_in", "header_separator", "inputs_of", "is_json", "is_model", "load", "load_model",
+    "load_sentence_model", "located", "model_card", "model_folder", "model_of", "open_vectors", "read",
+    "read_judgements", "read_records", "read_sentence_pairs", "read_texts", "require_room_to_tune", "running", "save",
+    "shards_in", "write",
 ]  # fmt: skip
