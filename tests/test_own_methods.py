@@ -189,7 +189,7 @@ SIMILARITY = '[tasks]\nsimilarity = { test = "pairs.txt" }\n'
 def study(tmp_path, monkeypatch, small):
     """Runs a study of in.safetensors. Drawing the report would take most of the time."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("unslant._study._run._write", lambda result, folder: None)
+    monkeypatch.setattr("unslant._study._run._write", lambda *_: None)
     unslant.save(small, "in.safetensors")
     Path("pairs.txt").write_text("he she 1\nhe man 9\nshe woman 8\nman woman 2\n")
 
