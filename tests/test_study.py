@@ -1,5 +1,7 @@
 import csv
 import json
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,9 +10,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.stats
 
 import unslant
 from unslant import InputError
+from unslant._audit import inbias_against_all_pairs
+from unslant._lexicon import Language
+from unslant._study._grid import Grid
+from unslant._study._handed_over import HandedOver
 
 STUDY = """
 title = "Trial"
@@ -88,7 +95,7 @@ def test_copies_of_one_score_are_not_significant(trial, file):
 
 
 def test_a_study_that_is_killed_halfway_finishes_with_the_same_table(trial, file):
-    file(STUDY.replace("[0, 1]", "[0, 1, 2, 3, 4, 5]"), "study.toml")
+    file(STUDY.replace("[0, 1]", "[0, 1, 2, 3, 4, 5]").replace("audit =", "quick-audit ="), "study.toml")
     process = subprocess.Popen([sys.executable, "-m", "unslant", "study", trial, "-o", "out"])
     while len(list(Path("out/cache").glob("*.json"))) < 10 and process.poll() is None:
         time.sleep(0.005)
@@ -146,7 +153,7 @@ def test_a_clear_loss_over_the_runs_is_marked(trial, file):
     original, noisy = (row.entries[0] for row in unslant.study(trial, output="out").tables[0].rows)
     assert (original.mark, noisy.mark) == ("", "*")
     assert noisy.p_value < 0.05
-    assert f"{noisy.value:.3f}{{*}}" in Path("out/tables.tex").read_text()
+    assert rf"{noisy.value:.3f} $\pm$ {noisy.interval[1] - noisy.value:.3f}{{*}}" in Path("out/tables.tex").read_text()
 
 
 def test_names_stay_text_in_a_spreadsheet_markdown_and_latex(trial, file):
@@ -174,6 +181,8 @@ def test_names_stay_text_in_a_spreadsheet_markdown_and_latex(trial, file):
         ('"absent.jsonl"', "2026-01-01", "parameters.bios.*Put it in quotes"),
         ("[methods]", "[methods]\noriginal.k = 1", "no key 'k'"),
         ('"pairs.txt" }', '"pairs.txt" }\n[[table]]\nlanguages = "eng"', "Did you mean 'en'"),
+        ('"pairs.txt" }', '"pairs.txt" }\n[[table]]\nagainst = "project k=3"', "against.*Did you mean 'project k="),
+        ("[embeddings]", '[downloads]\ntabel = "there"\n[embeddings]', "downloads.*Did you mean 'table'"),
         ('title = "Trial"', "format_version = 2", "Upgrade"),
         ('title = "Trial"', 'format_version = "1"', "without quotes"),
         (
@@ -200,19 +209,150 @@ def test_a_study_may_be_saved_and_typed_in_other_ways(trial, file):
 def test_a_dry_run_lists_the_cells_and_takes_parameters(cli, trial):
     outcome = cli("study", trial, "--dry-run", "--set", "table=elsewhere.vec")
     assert "16 cells: 16 not run." in outcome.out
-    assert outcome.out.count("project k=2") == 4
+    assert re.search(r"project k=2 +en +audit +0,1 +not run", outcome.out)
     assert "Did you mean 'table'" in cli("study", trial, "--dry-run", "--set", "tabel=x").err
 
 
+def test_a_dry_run_names_every_missing_input_and_where_to_get_it(cli, trial, file):
+    command = "curl -LO " + "a-long-address/" * 12
+    downloads = f'bios = {{ train = "{{bios}}" }}\n[downloads]\ntable = "From the authors."\nbios = "{command}"'
+    file(STUDY + downloads, "study.toml")
+    shown = cli("study", trial, "--dry-run", "--set", "table=elsewhere.vec").out
+    assert "Missing: table = elsewhere.vec\n  From the authors.\n" in shown
+    assert f"Missing: bios = absent.jsonl\n  {command}\n" in shown
+    assert [missing.parameter for missing in unslant.study(trial).missing] == ["bios"]
+
+
+def test_a_typed_path_with_a_language_in_it_starts_from_the_working_folder(here):
+    Path("in.vec").rename("in.en.vec")
+    Path("studies").mkdir()
+    text = 'parameters = { table = "", lists = "" }\nembeddings.a = { source = "{table}", lexicon = "{lists}" }'
+    Path("studies/study.toml").write_text(text)
+    plan = unslant.study("studies/study.toml", parameters={"table": "in.{lang}.vec", "lists": "{lang}"})
+    assert [cell.status for cell in plan.cells] == ["to run"]
+
+
+RESPLIT = """
+title = "A trial"
+seeds = [0, 1, 2]
+embeddings.slanted = "in.vec"
+lexicons.anew.resplit = "en"
+methods.project.k = 1
+tasks.quick-audit.bias = "gender"
+
+[[table]]
+title = "Table 1"
+columns.InBias = "quick-audit.gender.inbias"
+
+[[table]]
+title = "Table 10: the change"
+note = "Of 100% of the words."
+lexicon = "anew"
+against = "original"
+columns.InBias = "quick-audit.gender.inbias"
+decimals = 4
+chart = "dots"
+"""
+
+
+def test_a_change_over_new_splits_has_its_interval_in_every_file(cli, here, file):
+    study = cli("study", file(RESPLIT, "study.toml"), "-o", "out", "--chart-format", "pdf", "--json").json
+    values = {
+        (cell["lexicon"], cell["method"], cell["seed"]): cell["figures"]["en"]["gender.inbias"]
+        for cell in study["cells"]
+    }
+    changes = [values["anew", "project", seed] - values["anew", "original", seed] for seed in range(3)]
+    low, high = scipy.stats.ttest_1samp(changes, 0).confidence_interval()
+    fixed, (change,) = ([row["entries"][0] for row in table["rows"]] for table in study["tables"])
+    assert [entry["interval"] for entry in fixed] == [None, None]  # The same pairs give the same figure.
+    assert change["interval"] == pytest.approx([low, high])
+    assert low < high < 0
+
+    mean, margin = f"{-np.mean(changes):.4f}", f"{(high - low) / 2:.4f}"
+    assert f"-{mean} ± {margin}" in Path("out/tables.md").read_text("utf-8")
+    latex = Path("out/tables.tex").read_text().partition(r"\label{tab:a-trial-table-10-the-change}")[2]
+    assert rf"$-${mean} $\pm$ {margin}" in latex
+    assert r"Of 100\% of the words. Each entry is the figure less that of original." in latex
+    assert Path("out/charts/table-2-inbias.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_new_split_never_tests_on_a_word_that_is_fitted_on(here, file):
+    lists = 'groups = ["m", "f"], fit = [["he", "she"], ["he", "her"], ["son", "girl"]], test = [["king", "queen"]]'
+    text = f'seeds = {list(range(12))}\nembeddings.a = {{ source = "in.vec", lexicon = "anew" }}\n'
+    text += f'lexicons.anew.resplit = "few"\nlexicons.few.bias.gender = {{ {lists} }}'
+    with pytest.warns(unslant.InputWarning, match="several tuples"):
+        jobs = Grid(file(text, "study.toml"), {}, HandedOver({}, {}), []).jobs.values()
+    kinds = [job.space.lexicons[0].biases["gender"] for job in jobs]
+    assert {kind.test for kind in kinds} == {(), (("king", "queen"),), (("son", "girl"),)}
+    assert {len(kind.fit) for kind in kinds} == {3}
+
+
+def test_tables_are_picked_by_the_start_of_their_title(cli, here, file):
+    study = file(RESPLIT, "study.toml")
+    assert {cell.lexicon for cell in unslant.study(study, tables="table 1").cells} == {None}
+    assert "Choose from: Table 1; Table 10" in cli("study", study, "--dry-run", "--table", "Table 2").err
+
+
+def test_any_figure_of_an_audit_can_be_a_column(here, file, slanted):
+    kind = 'groups = ["m", "f"], test = [["he", "she"], ["man", "woman"]], forms = [["son", "girl"], ["king", "aunt"]]'
+    lexicon = file(f'language = "en"\nbias.gender = {{ {kind} }}', "forms.toml")
+    text = """
+    embeddings.a = { source = "in.vec", lexicon = "forms.toml" }
+    tasks.quick-audit = {}
+    tasks.audit = { twins = false, figures.top = "biases.gender.inbias_of_forms.interval.1" }
+    [[table]]
+    columns = { a = "audit.gender.inbias_of_forms", b = "quick-audit.gender.inbias_of_forms", c = "audit.top" }
+    """
+    forms = unslant.audit(slanted, lexicon=lexicon, twins=False).biases["gender"].inbias_of_forms
+    (row,) = unslant.study(file(text, "study.toml"), output="out").tables[0].rows
+    assert [entry.value for entry in row.entries] == pytest.approx([forms.value, forms.value, forms.interval[1]], 1e-3)
+    mistyped = unslant.study(file(text.replace("interval", "intervall"), "study.toml"), output="out")
+    assert "Did you mean 'interval'" in mistyped.cells[0].reason
+
+
 @pytest.mark.filterwarnings("ignore::unslant.InputWarning")
-@pytest.mark.parametrize("paper", ["bansal-2021", "liao-2023"])
-def test_the_papers_studies_are_sound(cli, shared, paper):
-    arguments = (
-        "study",
-        STUDIES / f"{paper}.toml",
-        "--parameters",
-        STUDIES / f"{paper}.small.toml",
-        "--dry-run",
-        "--json",
-    )
-    assert sum(cell["status"] == "to run" for cell in cli(*arguments).json["cells"]) > 80
+@pytest.mark.parametrize(("paper", "table"), [("bansal-2021", "Table 3"), ("liao-2023", "Tables 1 and 3")])
+def test_the_papers_studies_need_nothing_that_they_do_not_ship_or_name(here, paper, table):
+    shutil.copytree(STUDIES, "studies", ignore=shutil.ignore_patterns("data"))
+    assert all(missing.download for missing in unslant.study(f"studies/{paper}.toml").missing)
+    name = {"bansal-2021": "vectors", "liao-2023": "word2vec"}[paper]
+    cells = unslant.study(f"studies/{paper}.toml", parameters={name: "in.vec"}, tables=table).cells
+    assert {cell.status for cell in cells if cell.embedding in ("word2vec", "en", "te")} == {"to run"}
+
+
+def test_the_shipped_queries_are_wefes(here, shared):
+    """With those, test_audit.py gets the word2vec row of Liao et al."""
+    wefe = json.loads((shared / "data/en/wordlists/wefe_ranking_queries.json").read_text())
+    lists = wefe["word_lists"] | {"opinion_lexicon_positive": ["a+"], "opinion_lexicon_negative": ["naïve"]}
+    for side in ("positive", "negative"):  # As Hu and Liu saved them.
+        lines = [";;;;", ";", "; Opinion Lexicon, by Hu and Liu", "", *lists[f"opinion_lexicon_{side}"]]
+        Path(f"{side}-words.txt").write_bytes("\r\n".join(lines).encode("latin-1"))
+    grid = Grid(STUDIES / "liao-2023.toml", {"lexvec": "in.vec", "opinions": here}, HandedOver({}, {}), ["Figure 2"])
+    (lexicon,) = next(job for cell, job in grid.jobs.items() if cell.embedding == "lexvec").space.lexicons
+    assert [
+        [list(side.words) for side in test.lists] for kind in lexicon.biases.values() for test in kind.tests.values()
+    ] == [[lists[name] for name in query["targets"] + query["attributes"]] for query in wefe["queries"]]
+
+
+@pytest.mark.filterwarnings("ignore::unslant.InputWarning")
+def test_the_authors_protocol_hides_a_bias_by_equalising_the_test_pairs(aligned):
+    lexicons = [unslant.Lexicon.load(STUDIES / f"lists/bansal-2021.{code}.toml") for code in ("hi", "bn")]
+    tables = {code: aligned[code] for code in ("hi", "bn")}
+
+    def left(**options):
+        transform = unslant.debias.project(tables, lexicon=lexicons, k=4, **options)
+        changed = [transform(table, lang=code) for code, table in tables.items()]
+        return inbias_against_all_pairs(list(map(Language, changed, lexicons)), "gender")
+
+    assert left(centre=True) > 0.01
+    assert left(centre=True, equalise=True) == pytest.approx(0, abs=1e-6)
+    assert left(centre=True, equalise=True, subspace="hi") > 0.01  # Bengali's test pairs stay as they were.
+
+
+def test_centring_removes_what_pairs_differ_in_and_leaves_what_they_share(slanted):
+    def gap(table):
+        return table["he"][0] - table["she"][0]
+
+    plain, centred = (unslant.debias.project(slanted, k=1, centre=centre)(slanted) for centre in (False, True))
+    assert abs(gap(plain)) < 0.05 * gap(slanted)
+    assert gap(centred) > 0.9 * gap(slanted)

@@ -9,6 +9,7 @@ from ._layout import Lines, Row, Table, account, figure, line
 from ._word_checks import INCONCLUSIVE, is_in_doubt
 
 SIMILARITY = "how much removing the row's direction changes the column's leans."
+COSINE = "how alike two languages' main directions are, from 0 to 1."
 
 
 def languages(results: Sequence[MultilingualAudit], labels: Sequence[str], *, verbose: bool) -> Lines:
@@ -32,11 +33,11 @@ def languages(results: Sequence[MultilingualAudit], labels: Sequence[str], *, ve
     yield ""
     yield line(KEY, "dim")
     if len(results) == 1:
-        yield line(f"S: {SIMILARITY} The same direction gives 1.", "dim")
-    sound = [
-        kind for kind in first.stability if not any(is_in_doubt(audit, kind) for audit in first.languages.values())
-    ]
-    yield from stability_note({kind: first.stability[kind] for kind in sound}, verbose=verbose)
+        yield line(f"Cosine: {COSINE} S: {SIMILARITY} The same direction gives 1.", "dim")
+        sound = [
+            kind for kind in first.stability if not any(is_in_doubt(audit, kind) for audit in first.languages.values())
+        ]
+        yield from stability_note({kind: first.stability[kind] for kind in sound}, verbose=verbose)
     for code, copies in audits.items():
         if verbose:
             yield ""
@@ -79,10 +80,14 @@ def _utility(audits: dict[str, list[Audit]]) -> Table:
 
 def _similarity(result: MultilingualAudit, *, verbose: bool) -> Table:
     codes = list(result.languages)
-    shared = [(kind, matrix) for kind, matrix in result.similarity.items() if len(matrix) > 1]
-    rows = [
-        [f"{kind} of {code}", *(figure(row.get(other), 3) for other in codes)]
-        for kind, matrix in (shared if verbose else shared[:1])
-        for code, row in matrix.items()
-    ]
-    return Table(["S", *codes], rows)
+    shared = [kind for kind, matrix in result.similarity.items() if len(matrix) > 1]
+    measures = {"cosine": result.cosines, "S, median": result.median_similarity, "S, mean": result.similarity}
+    rows: list[Row] = []
+    for label, matrices in measures.items():
+        rows.append([line(label, "bold")])
+        rows += [
+            [f"  {kind} of {code}", *(figure(row.get(other), 3) for other in codes)]
+            for kind in (shared if verbose else shared[:1])
+            for code, row in matrices[kind].items()
+        ]
+    return Table(["", *codes], rows)

@@ -1,40 +1,33 @@
 """From a study file to its cells and tables. All of it is checked here, before any work starts."""
 
-from collections.abc import Collection, Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
-from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from .._audit import audit
-from .._base import key_of, require_at_least, suggestion
+from .._base import InputError, TomlValue, require_at_least, suggestion
 from .._core import Transform
+from .._core.results import MissingInput
 from .._lexicon import kinds_of_bias
-from .._tasks import TASKS, evaluate
-from .._workflows import ORIGINAL, OwnMethod, OwnMetric
+from .._tasks import evaluate
+from .._workflows import OwnMethod
 from ..debias import FUNCTIONS, Method, fitted_kinds
 from ._document import AbsentError, Value
+from ._entries import MOST_CELLS, method_named, methods_in, tasks_in
 from ._handed_over import HandedOver
 from ._jobs import Called, Change, Data, Fitted, Saved
 from ._measuring import Measured, metrics_of
 from ._spaces import Spaces, chosen
 
-MOST_CELLS = 100_000
 CHARTS = ["dots", "scatter", "heat"]
-_DATA = ["train", "test", "text_column", "label_column", "gender_column"]
-_TASK_OPTIONS = {
-    "audit": ["lexicon", "bias", "weighted", "twins", "texts", "queries", "judgements", "swap", "text_column"],
-    "words": ["lexicon"],
-    "map": ["lexicon", "bias"],
-    "occupations": _DATA,
-    **{name: [*_DATA, "runs", "model", "epochs"] if task.epochs else ["test"] for name, task in TASKS.items()},
-}
-_KEYS = ["format_version", "title", "summary", "seeds", "parameters", "embeddings", "lexicons", "methods", "tasks"]
-_TABLE_KEYS = ["title", "note", "embeddings", "methods", "languages", "columns", "tasks", "seeds", "across", "chart"]
-
-_Variant: TypeAlias = tuple[str, dict[str, Value] | None]  # A method's label and keys. The original has none.
+_OF_LEXICONS = ("audit", "quick-audit", "words")  # The lexicons name their figures. They take all languages at once.
+_KEYS = ["format_version", "title", "summary", "parameters", "lexicons", "downloads"]
+_GRID_KEYS = ["embeddings", "methods", "tasks", "seeds"]
+_TABLE_KEYS = ["title", "note", "languages", "lexicon", "columns", "across", "against", "decimals", "chart"]
 
 
 class CellName(NamedTuple):
@@ -43,6 +36,7 @@ class CellName(NamedTuple):
     task: str
     languages: tuple[str, ...]
     seed: int
+    lexicon: str | None
 
 
 @dataclass(frozen=True)
@@ -56,19 +50,21 @@ class Layout:
     languages: dict[str, list[str]] | None  # The rows of each embedding.
     across_methods: bool
     chart: str | None
+    against: str | None
+    decimals: int
 
 
 class Grid:
-    def __init__(self, path: Path, parameters: Mapping[str, Any], given: HandedOver) -> None:
+    def __init__(self, path: Path, parameters: Mapping[str, Any], given: HandedOver, only: Sequence[str]) -> None:
         whole = Value.read(path, parameters)
-        top = whole.table([*_KEYS, "table"])
+        top = whole.table([*_KEYS, *_GRID_KEYS, "table"])
         empty = whole.holding({})
         self.parameters = dict(whole.parameters)
         self.title, self.summary = (top[key].text() if key in top else "" for key in ("title", "summary"))
         self._spaces = Spaces(top.get("embeddings", empty), top.get("lexicons", empty))
         self._given, self._load_transform = given, cache(Transform.load)
-        self._methods = dict(_methods(top.get("methods", empty), given.methods))
-        self._tasks = dict(_tasks(top.get("tasks", whole.holding({"audit": {}})), given.metrics))
+        self._methods = dict(methods_in(top.get("methods", empty), given.methods))
+        self._tasks = dict(tasks_in(top.get("tasks", whole.holding({"audit": {}})), given.metrics))
         self._seeds = top.get("seeds", whole.holding(0))
         self.baselines = {
             name: self._spaces.name(entry["baseline"]) if "baseline" in entry else name
@@ -76,7 +72,19 @@ class Grid:
         }
         self.jobs: dict[CellName, Measured | AbsentError] = {}
         tables = top["table"].each() if "table" in top else [empty]
-        self.layouts = [self._layout(replace(table, place=f"table {at}"), at) for at, table in enumerate(tables, 1)]
+        tables = [replace(table, place=f"table {at}") for at, table in enumerate(tables, 1)]
+        self.layouts = [self._layout(table, title) for table, title in _titled(tables, only, path)]
+        self.missing = self._missing(whole, top.get("downloads", empty).table(self.parameters), whole_study=not only)
+
+    def _missing(self, whole: Value, downloads: dict[str, Value], *, whole_study: bool) -> list[MissingInput]:
+        """A cell names only the first input that it lacks, so the other downloads are looked for too."""
+        named = {job.parameter for job in self.jobs.values() if isinstance(job, AbsentError)}
+        where = {name: TomlValue.text(value) for name, value in downloads.items()}  # As written, with its {lang}.
+        return [
+            MissingInput(name, ", ".join(map(str, value)) if isinstance(value, list) else str(value), where.get(name))
+            for name, value in self.parameters.items()
+            if name in named or (name in where and whole_study and whole.lacks(name))
+        ]
 
     @property
     def unused(self) -> list[str]:
@@ -86,8 +94,8 @@ class Grid:
         used |= {label for cell in self.jobs for label in (cell.method, cell.task)}  # Also where data is absent.
         return [label for label in [*self._given.methods, *self._given.metrics] if label not in used]
 
-    def _layout(self, value: Value, number: int) -> Layout:
-        table = value.table(_TABLE_KEYS)
+    def _layout(self, value: Value, title: str) -> Layout:
+        table = value.table([*_TABLE_KEYS, *_GRID_KEYS])
         columns = table["columns"].named() if "columns" in table else {}
         figures = {heading: self._figure(column) for heading, column in columns.items()}
         tasks = _selected(table, "tasks", self._tasks) if "tasks" in table or not columns else []
@@ -103,15 +111,21 @@ class Grid:
         across = "across" in table and chosen(table["across"], ["methods"], "choice") == "methods"
         if across and len(figures) != 1:
             table["across"].fail("with the methods across, a table shows one figure. Give it one column.")
-        languages = table.get("languages")
+        languages, methods = table.get("languages"), dict.fromkeys(cell.method for cell in cells)
+        if "against" in table and len(methods) == 1:
+            table["against"].fail("the table has no second method to compare. Add one to its methods.")
+        if not 0 <= (decimals := table["decimals"].of(int) if "decimals" in table else 3) <= 9:
+            table["decimals"].fail("it must be from 0 to 9.")
         return Layout(
-            title=table["title"].text() if "title" in table else f"Table {number}",
+            title=title,
             note=table["note"].text() if "note" in table else "",
             cells=cells,
             columns=figures,
             languages=self._rows(languages, embeddings) if languages else None,
             across_methods=across,
             chart=chosen(table["chart"], CHARTS, "chart") if "chart" in table else None,
+            against=chosen(table["against"], methods, "method") if "against" in table else None,
+            decimals=decimals,
         )
 
     def _figure(self, column: Value) -> tuple[str, str]:
@@ -133,13 +147,14 @@ class Grid:
         value.checked(lambda: require_at_least("A seed", min(seeds, default=0), 0))
         if not 0 < (count := len(embeddings) * len(methods) * len(tasks) * len(seeds)) <= MOST_CELLS - len(self.jobs):
             value.fail(f"it has {count:,} cells, and a study may have from 1 to {MOST_CELLS:,}. Mend its lists.")
-        cells = []
+        cells, lexicon = [], table.get("lexicon")
+        lexicon_name = TomlValue.text(lexicon) if lexicon else None
         for embedding, (label, method), task, seed in product(embeddings, methods, tasks, seeds):
             for languages in self._languages(embedding, task):
-                cells.append(cell := CellName(embedding, label, task, languages, seed))
+                cells.append(cell := CellName(embedding, label, task, languages, seed, lexicon_name))
                 if cell not in self.jobs:
                     try:
-                        self.jobs[cell] = self._job(cell, method)
+                        self.jobs[cell] = self._job(cell, method, lexicon)
                     except AbsentError as absence:
                         self.jobs[cell] = absence
         return cells or value.fail("none of its tasks applies to the languages of its embeddings. Mend one of them.")
@@ -148,8 +163,9 @@ class Grid:
         """None if they depend on a lexicon that is not at hand."""
         jobs = [job for cell in cells if cell.task == task and isinstance(job := self.jobs[cell], Measured)]
         lexicons = list({id(lexicon): lexicon for job in jobs for lexicon in job.space.lexicons}.values())
-        kind = self._tasks[task][0]
-        return metrics_of(kind, lexicons) if jobs or kind not in ("audit", "words") else None
+        kind, entry = self._tasks[task]
+        own = list(entry["figures"].named()) if "figures" in entry else []
+        return [*metrics_of(kind, lexicons), *own] if jobs or kind not in _OF_LEXICONS else None
 
     def _for(self, value: Value, embedding: str) -> Value:
         codes = self._spaces.languages(embedding)
@@ -163,12 +179,15 @@ class Grid:
         (kind, entry), codes = self._tasks[task], self._spaces.languages(embedding)
         allowed = self._codes(entry["languages"], embedding) if "languages" in entry else codes
         wanted = [code for code in codes if code in allowed]
-        if kind in ("audit", "words", "retrieve"):
+        if kind in (*_OF_LEXICONS, "retrieve"):
             return [tuple(codes)] if wanted and (kind != "retrieve" or len(codes) == 2) else []
         return [(code,) for code in wanted]
 
-    def _job(self, cell: CellName, method: dict[str, Value] | None) -> Measured:
+    def _job(self, cell: CellName, method: dict[str, Value] | None, lexicon: Value | None) -> Measured:
+        """The table's lexicon serves a task or a method that names none."""
+        shared = {"lexicon": lexicon} if lexicon else {}
         kind, entry = self._tasks[cell.task]
+        entry, method = shared | entry, method and shared | method
         options: dict[str, Any] = {}
         for key, option in entry.items():
             value = self._for(option, cell.embedding).for_languages(lang=cell.languages[0])
@@ -179,11 +198,13 @@ class Grid:
                 options[key] = Data(value.location())
             elif key == "bias":
                 options[key] = [bias.text() for bias in value.each()]
+            elif key == "figures":
+                options[key] = {name: path.text() for name, path in value.named().items()}
             elif key.endswith("_column"):
                 options[key] = str(value.of(str, int))
             elif key not in ("lexicon", "languages"):
                 options[key] = value.option_of(audit if kind == "audit" else evaluate, key)
-        space = self._spaces.space(cell.embedding, entry.get("lexicon"))
+        space = self._spaces.space(cell.embedding, entry.get("lexicon"), cell.seed)
         if "bias" in entry:
             entry["bias"].checked(lambda: kinds_of_bias(space.lexicons, options["bias"]))
         change, metric = self._change(cell, method) if method else None, self._given.metrics.get(kind)
@@ -197,12 +218,12 @@ class Grid:
             location = entry["transform"].location()
             entry["transform"].checked(lambda: self._load_transform(location))
             return Saved(Data(location))
-        method = _method(entry["method"], self._given.methods)
+        method = method_named(entry["method"], self._given.methods)
         return self._fitted(cell, method, entry) if isinstance(method, Method) else self._called(cell, method, entry)
 
     def _called(self, cell: CellName, method: OwnMethod, entry: dict[str, Value]) -> Called:
         options = {key: entry[key].of(str, int, float, bool) for key in entry if key in method.own_options}
-        space = self._spaces.space(cell.embedding, entry.get("lexicon"))
+        space = self._spaces.space(cell.embedding, entry.get("lexicon"), cell.seed)
         shared: dict[str, Any] = {"seed": cell.seed} if method.takes("seed") else {}
         if method.takes("bias"):
             bias = entry["bias"].text() if "bias" in entry else None
@@ -212,13 +233,24 @@ class Grid:
     def _fitted(self, cell: CellName, method: Method, entry: dict[str, Value]) -> Fitted:
         options = {key: entry[key].option_of(FUNCTIONS[method.name], key) for key in entry if key in method.own_options}
         entry["method"].checked((method := replace(method, options=options)).check)
-        space = self._spaces.space(cell.embedding, entry.get("lexicon"))
+        space = self._spaces.space(cell.embedding, entry.get("lexicon"), cell.seed)
         bias = entry["bias"].text() if "bias" in entry else None
         entry["method"].checked(lambda: method.kinds(space.lexicons, bias))
         shared = {"bias": bias, "seed": cell.seed, "lang": next(iter(space.tables))}
         if not method.takes("lexicon"):
             space = replace(space, lexicons=[])
         return Fitted(space, method, {key: value for key, value in shared.items() if method.takes(key)})
+
+
+def _titled(tables: list[Value], only: Sequence[str], path: Path) -> list[tuple[Value, str]]:
+    """Each with its title. `only` picks by the first words of that, so Table 1 is not Table 10."""
+    titles = [table.table().get("title", table.holding(f"Table {at}")).text() for at, table in enumerate(tables, 1)]
+    picked = set() if only else set(titles)
+    for start in only:
+        if not (matches := {title for title in titles if re.match(rf"(?i){re.escape(start.strip())}(?!\w)", title)}):
+            raise InputError(f"No table of {path} starts with {start!r}. Choose from: {'; '.join(titles)}.")
+        picked |= matches
+    return [(table, title) for table, title in zip(tables, titles, strict=True) if title in picked]
 
 
 def _usual_columns(task: str, metrics: list[str]) -> Iterator[tuple[str, tuple[str, str]]]:
@@ -232,64 +264,3 @@ def _usual_columns(task: str, metrics: list[str]) -> Iterator[tuple[str, tuple[s
 def _selected(table: dict[str, Value], key: str, names: Collection[str]) -> list[str]:
     """Those of the names that the table lists under the key, or else all."""
     return list(dict.fromkeys((chosen(name, names, key[:-1]) for name in table[key].each()) if key in table else names))
-
-
-def _methods(value: Value, given: Mapping[str, OwnMethod]) -> Iterator[tuple[str, list[_Variant]]]:
-    """For each name, its variants: one for each combination of the options that are lists."""
-    yield ORIGINAL, [(ORIGINAL, None)]
-    for name, entry in _entries(value, "method", given).items():
-        if key_of(name) == ORIGINAL:
-            entry.table([])
-            continue
-        named = entry.table().get("method", entry.holding(name))
-        if "transform" in entry.table():
-            options = entry.table(["transform"])
-        else:
-            method = _method(named, given)
-            options = entry.table(["method", *method.own_options, *filter(method.takes, ["bias", "lexicon"])])
-        choices = {key: option.each() for key, option in options.items() if key != "method"}
-        if not 0 < prod(map(len, choices.values())) <= MOST_CELLS:
-            entry.fail(f"its lists of options must give from 1 to {MOST_CELLS:,} combinations.")
-        variants: list[_Variant] = []
-        for picked in (dict(zip(choices, values, strict=True)) for values in product(*choices.values())):
-            label = " ".join([name, *(f"{key}={picked[key].raw}" for key in picked if len(choices[key]) > 1)])
-            variants.append((label, {"method": named, **picked}))
-        yield name, variants
-
-
-def _method(name: Value, given: Mapping[str, OwnMethod]) -> Method | OwnMethod:
-    if key_of(name.text()) in map(key_of, given):
-        return given[chosen(name, given, "method")]
-    method: Method = name.checked(lambda: Method.named(name.text()))
-    return method
-
-
-def _tasks(value: Value, metrics: Mapping[str, OwnMetric]) -> Iterator[tuple[str, tuple[str, dict[str, Value]]]]:
-    keys = _TASK_OPTIONS | {label: ["lexicon"] for label in metrics}
-    for name, entry in _entries(value, "task", metrics).items():
-        kind = chosen(entry.table().get("task", entry.holding(name)), keys, "task")
-        options = entry.table(["task", "languages", *keys[kind]])
-        task = TASKS.get(kind)
-        model = chosen(options["model"], task.models, "model") if task and "model" in options else ""
-        trains = task is not None and task.epochs and model != "mean"
-        needed = ["train"] if trains else [key for key in ("test", "train") if key in keys[kind]]
-        if needed and not options.keys() & set(needed):
-            entry.fail(f'{kind} needs its data. Add a line such as {needed[0]} = "data.txt".')
-        for key in options.keys() & {"runs", "epochs"}:
-            if options[key].of(int) < 1:
-                options[key].fail("it must be 1 or more.")
-        yield name, (kind, {key: option for key, option in options.items() if key != "task"})
-
-
-def _entries(value: Value, key: str, given: Collection[str]) -> dict[str, Value]:
-    """The file's, and one for each of the `given` labels that none of them names, as its own name or under `key`.
-
-    A list of names is short for a table of entries with no options.
-    """
-    entries = value.named() if isinstance(value.raw, dict) else {name.text(): name.holding({}) for name in value.each()}
-    tables = {name: entry.table() for name, entry in entries.items() if "transform" not in entry.table()}
-    named = {key_of(keys[key].text() if key in keys else name) for name, keys in tables.items()}
-    unnamed = [label for label in given if key_of(label) not in named]
-    for label in entries.keys() & set(unnamed):
-        entries[label].fail(f"the program also has a {key} of this name. Rename one of them.")
-    return entries | {label: value.holding({}) for label in unnamed}

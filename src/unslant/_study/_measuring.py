@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from inspect import signature
 from typing import Any
 
-from .._audit import figure_names, leaning, measurements
+from .._audit import leaning
 from .._base import InputError, InputWarning, Outputs
 from .._core import Embedding, Transform, is_affine
 from .._lexicon import Bias, Language, Lexicon, find_tuples, find_words, kinds_of_bias
 from .._tasks import TASKS, Columns, evaluate, read_documents
-from .._twins import Own
-from .._workflows import OwnMetric, Pipeline
+from .._workflows import OwnMetric
 from ..metrics import flattened
+from ._auditing import audited, names_in_audit, names_in_quick_audit, quickly_audited
 from ._cache import Cache, locations
 from ._jobs import Change, Saved, Space
 
 EXBIAS = {"exbias": "value", "floor": "floor", "on_men": "accuracy_on_men", "on_women": "accuracy_on_women"}
-TASK_NAMES = ("audit", "words", "map", "occupations", *TASKS)
+TASK_NAMES = ("audit", "quick-audit", "words", "map", "occupations", *TASKS)
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Measured:
 def metrics_of(task: str, lexicons: list[Lexicon]) -> list[str]:
     """The figures that a table can show of a task, so that a misspelt one is found before the work starts."""
     kinds = [kind for lexicon in lexicons for kind in lexicon.biases.values()]
-    if task == "audit":
-        return [*map(_column, figure_names(lexicons)), "sigma"]
+    if task in ("audit", "quick-audit"):
+        return [*(names_in_audit if task == "audit" else names_in_quick_audit)(lexicons), "sigma"]
     if task == "words":
         return [f"{kind.name}.{name}" for kind in kinds for name in (*kind.neutral, "neutral", "pairs")]
     if task in ("map", "occupations"):
@@ -75,13 +75,16 @@ def _found(cache: Cache, job: Measured, metric: OwnMetric | None) -> dict[str, A
     if metric:
         score = metric.of(tables[code], original.by_language[code], spoken[code].lexicon, job.seed)
         return {"figures": {code: {} if score is None else {"score": score}}}
-    if job.task == "audit":
+    if job.task in ("audit", "quick-audit"):
         sigma = transform.fits[0].options.get("sigma") if transform and transform.fits else None
         figures: dict[str, dict[str, float]] = {code: {"sigma": sigma} if sigma else {} for code in spoken}
-        own = Own.read(**{name: options.pop(name) for name in list(options) if name in signature(Own.read).parameters})
-        pipeline = Pipeline(job.space.lexicons, seed=job.seed, own=own, **options)
-        for figure in measurements(pipeline.audit(changed, original)):
-            figures.setdefault(figure.language, {})[_column(figure.name)] = figure.value
+        if job.task == "audit":
+            found = audited(changed, original, job.space.lexicons, job.seed, options)
+        else:
+            found = quickly_audited(list(spoken.values()), job.seed, options.get("bias"))
+        for language, name, value in found:
+            if value is not None:
+                figures.setdefault(language, {})[name] = value
         return {"figures": figures}
     if job.task == "words":
         counts = {code: dict(_counts(language)) for code, language in spoken.items()}
@@ -90,11 +93,6 @@ def _found(cache: Cache, job: Measured, metric: OwnMetric | None) -> dict[str, A
         kind = spoken[code].lexicon.biases[kinds_of_bias([spoken[code].lexicon], options.get("bias"))[0]]
         return {"drawing": _map(spoken[code], kind, original.by_language[code], job.seed)}
     return _evaluated({code: tables[code] for code in job.languages}, job, options)
-
-
-def _column(name: tuple[str, ...]) -> str:
-    """A figure's name in a study. An overall figure needs no scope there, and a test stands for its effect size."""
-    return ".".join(name[1:] if name[0] == "overall" else name[:2] if name[2:] == ("effect_size",) else name)
 
 
 def _counts(language: Language) -> Iterator[tuple[str, int]]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from .._base import InputError, Outputs, PathLike, as_path, protecting_inputs, require_unread, runner, warn
 from .._core.results import Cell, Study
-from .._report import as_csv, as_latex, as_markdown
+from .._report import WAY_OUT, as_csv, as_latex, as_markdown
 from .._workflows import GivenMethod, GivenMetrics
 from ._document import AbsentError
 from ._grid import CellName, Grid
@@ -30,6 +30,8 @@ def study(
     scheduler: str | None = None,
     methods: GivenMethod | Iterable[GivenMethod] | Mapping[str, GivenMethod] | None = None,
     metrics: GivenMetrics = None,
+    tables: str | Iterable[str] = (),
+    chart_format: str = "svg",
 ) -> Study:
     """Run a study file, and write its tables and report into a folder.
 
@@ -48,6 +50,10 @@ def study(
     methods, metrics
         Your own, as for `compare_methods`. They join the file's methods and tasks, and the file may name them by
         their labels. Functions are called in every run, and in this process.
+    tables
+        Run only the tables whose titles start with these words. Default: all.
+    chart_format
+        svg, png or pdf, for the files in the folder's charts/.
 
     Examples
     --------
@@ -57,24 +63,27 @@ def study(
     >>> [(cell.method, cell.task, cell.status) for cell in plan.cells]
     [('original', 'audit', 'to run'), ('project', 'audit', 'to run'), ('halved', 'audit', 'to run')]
     """
+    given, titles = HandedOver.of(methods, metrics), [tables] if isinstance(tables, str) else list(tables)
     with protecting_inputs():
-        return _run(file, output, parameters or {}, scheduler, HandedOver.of(methods, metrics))
+        return _run(file, Grid(as_path(file), parameters or {}, given, titles), given, output, scheduler, chart_format)
 
 
 def _run(
-    file: PathLike, output: PathLike | None, parameters: Mapping[str, Any], scheduler: str | None, given: HandedOver
+    file: PathLike, grid: Grid, given: HandedOver, output: PathLike | None, scheduler: str | None, chart_format: str
 ) -> Study:
-    grid = Grid(as_path(file), parameters, given)
     for label in grid.unused:
         warn(f"No table of {file} shows {label}, so it is not run. Name it in one.")
     cells = {name: _cell(name, job) for name, job in grid.jobs.items()}
     title = grid.title or Path(file).stem
-    plan = Study(title, grid.summary, str(file), grid.parameters, list(cells.values()), [], None, 0)
+    plan = Study(title, grid.summary, str(file), grid.parameters, list(cells.values()), [], None, 0, grid.missing)
     if output is None:
         return plan
+    from .._report import page
+
+    chart_format = page.chart_format(chart_format)
     jobs = {name: job for name, job in grid.jobs.items() if isinstance(job, Measured)}
     if not jobs:
-        raise InputError(f"No cell of {file} has its data: {plan.cells[0].reason}. Say where it is with --set.")
+        raise InputError(f"No cell of {file} has its data: {plan.cells[0].reason}. {WAY_OUT}")
 
     folder = as_path(output).absolute() / "cache"
     with runner(scheduler) as run:
@@ -91,14 +100,16 @@ def _run(
         cells[name] = work.finished(cells[name], job)
     for message in dict.fromkeys(message for cell in cells.values() for message in cell.warnings):
         warn(message)
-    tables = [table_of(layout, cells, grid.baselines) for layout in grid.layouts]
-    result = replace(plan, cells=list(cells.values()), tables=tables, folder=str(output), computed=computed)
-    _write(result, folder.parent)
+    filled = [table_of(layout, cells, grid.baselines) for layout in grid.layouts]
+    result = replace(plan, cells=list(cells.values()), tables=filled, folder=str(output), computed=computed)
+    _write(result, folder.parent, chart_format)
     return result
 
 
 def _cell(name: CellName, job: Measured | AbsentError) -> Cell:
-    cell = Cell(name.embedding, name.method, {}, list(name.languages), name.task, name.seed, "to run")
+    cell = Cell(
+        name.embedding, name.method, {}, list(name.languages), name.task, name.seed, "to run", lexicon=name.lexicon
+    )
     if isinstance(job, AbsentError):
         return replace(cell, status="not run", reason=str(job))
     if isinstance(job.change, Fitted):
@@ -106,13 +117,13 @@ def _cell(name: CellName, job: Measured | AbsentError) -> Cell:
     return replace(cell, options=job.change.options) if isinstance(job.change, Called) else cell
 
 
-def _write(result: Study, folder: Path) -> None:
+def _write(result: Study, folder: Path, chart_format: str) -> None:
     from .._report.page import chart_files, html, page_of
 
     page = page_of(result)
     as_json = json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n"
     files = dict(zip(FILES, [as_csv(result), as_json, as_markdown(result), as_latex(result), html(page)], strict=True))
-    charts = {f"charts/{name}": content for name, content in chart_files(page, "svg").items()}
+    charts = {f"charts/{name}": content for name, content in chart_files(page, chart_format).items()}
     with Outputs() as outputs:
         outputs.make_folder(folder / "charts" if charts else folder)
         for name, content in ({name: text.encode() for name, text in files.items()} | charts).items():

@@ -10,6 +10,8 @@ from .._core import (
     Components,
     Floats,
     LowRank,
+    Normalising,
+    Step,
     Transform,
     equally_represented,
     flat,
@@ -20,7 +22,17 @@ from .._core import (
     without,
 )
 from .._lexicon import Embeddings, Kinds, Lexicons, check_aligned, languages
-from ._fitting import described, fitted_kinds, grammar_to_keep, pairs_of, record, require_directions, require_remainder
+from ._fitting import (
+    Pairs,
+    described,
+    fitted_kinds,
+    grammar_to_keep,
+    pairs_of,
+    record,
+    require_directions,
+    require_remainder,
+)
+from ._hard import equalising_step
 from ._registry import Traits, method
 
 
@@ -35,6 +47,8 @@ def project(
     subspace: str = "pooled",
     keep_grammar: bool = False,
     seed: int = 0,
+    centre: bool = False,
+    equalise: bool = False,
 ) -> Transform:
     """Remove from every vector the k main directions along which the lexicon's groups differ.
 
@@ -58,6 +72,10 @@ def project(
         Leave the directions of grammatical gender in place (Zhou et al. 2019). The lexicon must list its words.
     seed
         The seed of projection pursuit.
+    centre
+        Subtract the pairs' mean difference first, as the code of Bansal et al. does. That leaves much of the bias in.
+    equalise
+        Then scale rows to length 1 and equalise the lexicon's tuples as `hard` does, which that code does too.
 
     Examples
     --------
@@ -78,7 +96,7 @@ def project(
     every = [part for parts in pairs.values() for part in parts]
     kept, grammar_words = grammar_to_keep(spoken) if keep_grammar else (np.empty((0, spoken[0].embedding.dim)), [])
     directions = {
-        name: subspace_of([without(part.offsets, kept) for part in parts], k, bases[basis], equal=subspace == "equal")
+        name: subspace_of(_offsets(parts, kept, centre=centre), k, bases[basis], equal=subspace == "equal")
         for name, parts in pairs.items()
     }
     for name, parts in pairs.items():
@@ -94,11 +112,22 @@ def project(
     how = {"pooled": ", pooled", "equal": ", in equal shares"}.get(subspace, "")
     shared = f" of {codes}{how}" if len(spoken) > 1 else ""
     options = {"k": max(map(len, directions.values())), "basis": basis, "subspace": subspace, "seed": int(seed)}
+    options |= {"keep_grammar": bool(keep_grammar), "centre": bool(centre), "equalise": bool(equalise)}
     summary = f"Projected out {', and '.join(removals)}{shared}."
     if keep_grammar:
         summary += f" Kept {counted(len(kept), 'direction')} of grammatical gender."
-    fit = record("project", summary, options | {"keep_grammar": bool(keep_grammar)}, every, grammar_words)
-    return Transform(removed.shape[1], [LowRank.removing(removed)], [fit])
+    steps: list[Step] = [LowRank.removing(removed)]
+    if equalise:
+        several = len({language.embedding for language in spoken}) > 1
+        equalising = [equalising_step(part, removed, part.language.code * several, projected=True) for part in every]
+        steps += [Normalising(), *equalising]
+        summary += f" Equalised {counted(sum(len(step.words) for step in equalising), 'word')}."
+    return Transform(removed.shape[1], steps, [record("project", summary, options, every, grammar_words)])
+
+
+def _offsets(pairs: list[Pairs], kept: Floats, *, centre: bool) -> list[Floats]:
+    offsets = [without(part.offsets, kept) for part in pairs]
+    return [part - np.concatenate(offsets).mean(axis=0) for part in offsets] if centre else offsets
 
 
 def subspace_of(offsets: list[Floats], k: int | None, components: Components, *, equal: bool) -> Floats:
