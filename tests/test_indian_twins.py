@@ -146,7 +146,7 @@ def test_one_command_tunes_a_model_in_two_languages(cli, here, bilingual):
     tokenizer = Tokenizer(models.WordLevel({word: at for at, word in enumerate([*bilingual, "[UNK]"])}, "[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     StaticModel(np.vstack([bilingual.vectors, np.zeros((1, DIM), np.float32)]), tokenizer).save_pretrained("in")
-    options = "--method", "tune", "--lang", "hi,bn", "--bias", "religion", "--steps", 200, "--json"
+    options = "--method", "tune", "--lang", "hi,bn", "--bias", "religion", "--steps", 100, "--json"
     result = cli("debias", "in", "-o", "fair", *options).json
     for code in ("hi", "bn"):
         before, after = (result[side]["languages"][code]["biases"]["religion"]["twins"] for side in ("before", "after"))

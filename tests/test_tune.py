@@ -166,6 +166,7 @@ def test_what_cannot_be_done_is_refused_before_the_work(cli, here, tiny, monkeyp
     assert not list(here.glob("fair*"))
 
 
+@pytest.mark.filterwarnings("ignore:The new last layer changes lengths")
 def test_no_way_of_writing_a_model_replaces_the_users_files(cli, here, tiny, monkeypatch):
     Path("mine").mkdir()
     Path("mine/README.md").write_text("mine")

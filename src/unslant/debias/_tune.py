@@ -19,7 +19,6 @@ from ._registry import Traits, method
 
 TWINS = 0.4  # Of the lessons. The others are ordinary texts, which must keep their vectors.
 MOST_TEXTS = 2_000
-STEPS = 240  # For each language.
 
 
 @method(traits=Traits(on_outputs=True, gives_model=True), steps=1, seed=0)
@@ -30,7 +29,7 @@ def tune(
     bias: Kinds = None,
     texts: TextSource | None = None,
     swap: str = "names",
-    steps: int | None = None,
+    steps: int = 240,
     device: str | None = None,
     seed: int = 0,
     checkpoint: PathLike | None = None,
@@ -49,7 +48,7 @@ def tune(
     texts, swap
         As for `audit`. The texts are added to the built-in ones.
     steps
-        How long to train. More steps leave less bias. Default: 240 for each language.
+        How long to train for each language. More steps leave less bias.
     device
         cpu, cuda, cuda:1 and so on. Default: a GPU where there is one.
     seed
@@ -63,14 +62,14 @@ def tune(
     >>> unslant.save(model, "fair-model")
     """
     courses = courses_of(lexicon, bias, texts, swap, MOST_TEXTS)
-    names, steps = kinds_taught(courses), steps or STEPS * len(courses)
+    names, total = kinds_taught(courses), steps * len(courses)
     lessons = chain.from_iterable(zip(*(_lessons(course, seed) for course in courses), strict=True))
     model, name, root = _copy_of(embedding)
     from ._tuning import train_on
 
     path = as_path(checkpoint) if checkpoint else None
     ties = any(genders(kind) for course in courses if course.material.language == "en" for kind in course.kinds)
-    if done := train_on(model, lessons, ties_pronouns=ties, steps=steps, device=device, seed=seed, checkpoint=path):
+    if done := train_on(model, lessons, ties_pronouns=ties, steps=total, device=device, seed=seed, checkpoint=path):
         warn(f"The run went on from {checkpoint}, which had {done:,} steps.")
     summary = f"Tuned the model to treat twins alike in {', '.join(names)}, on {texts_taught(courses)}."
     options = {"bias": names, "swap": swap, "steps": steps, "seed": seed}
