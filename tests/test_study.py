@@ -116,6 +116,14 @@ def test_a_failing_cell_does_not_stop_the_rest_and_absent_data_is_not_run(cli, t
     assert "there is no absent.jsonl (parameter bios)" in outcome.out
 
 
+def test_a_table_with_no_data_takes_one_line(cli, trial, file):
+    tables = '[[table]]\ntitle = "Jobs"\ncolumns.a = "bios.exbias"\n[[table]]\ncolumns.b = "audit.gender.inbias"'
+    file(STUDY + 'bios = { train = "{bios}" }\n' + tables, "study.toml")
+    shown = cli("study", trial, "-o", "out").out
+    assert shown.startswith("Jobs: not run\n\n")
+    assert "project k=2" in shown
+
+
 def test_training_and_alignment_are_part_of_a_study(trial, file, slanted):
     file("\n".join(f"{word} {word}" for word in slanted.words[:200]), "dictionary.txt")
     file("he is a man and she is a woman and a nurse\n" * 300, "corpus.txt")

@@ -59,6 +59,9 @@ def study_lines(study: Study, *, verbose: bool) -> Lines:
     if study.folder is None or verbose:
         yield from (_cell_list(study), "")
     for table in (table for table in study.tables if table.columns):
+        if {_shown(entry, 0) for row in table.rows for entry in row.entries} - {"–"} == {"not run"}:
+            yield from (line(f"{table.title}: not run", "dim"), "")
+            continue
         yield line(table.title, "bold")
         yield Table([*table.keys, *table.columns], shown_rows(table), left=range(len(table.keys)))
         yield from (line(note, "dim") for note in notes_of(table))
