@@ -72,6 +72,8 @@ def test_the_format_option_wins_over_the_name(tmp_path):
     assert (tmp_path / "out.vec").read_text() == "a 1.0 2.0\n"
     with pytest.raises(unslant.InputError, match="does not say which format"):
         unslant.save(table, tmp_path / "out.dat")
+    with pytest.raises(unslant.InputError, match=r"write \.jsonl, from a whole file of that format"):
+        unslant.save(table, tmp_path / "out.jsonl")
 
 
 def test_replacing_a_file_keeps_its_mode_and_links(tmp_path, slanted):

@@ -16,7 +16,9 @@ def compare_methods(
     sources: Annotated[list[str], Parameter(help=f"{SOURCE} {SEVERAL}")],
     /,
     *,
-    methods: Annotated[list[str] | None, one_of(FUNCTIONS, "all; name several with commas", alias="--method")] = None,
+    methods: Annotated[
+        list[str] | None, one_of(FUNCTIONS, "all but tune; join several with commas", alias="--method")
+    ] = None,
     similarity: Annotated[
         list[str] | None, Parameter(help="A word similarity file, such as SimLex-999, to score too. Repeatable.")
     ] = None,

@@ -12,12 +12,13 @@ from ._sources import MEASURING, TWINNING, Measuring, Twinning
 @Parameter(name="*", group=Group("Labelled rows", sort_key=1))
 @dataclass(frozen=True, kw_only=True)
 class Labels:
-    """Vectors in Parquet, CSV or JSON Lines, beside other columns.
+    """Vectors in Parquet, CSV, JSON or JSON Lines, beside other columns.
 
     Parameters
     ----------
     label_column
         The column of each row's group, such as gender. The methods are then leace (the default), inlp and erase.
+        The last two take --rounds.
     keep_column
         A column that must stay predictable, such as occupation. Groups are then compared within its classes.
     id_column

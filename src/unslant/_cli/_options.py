@@ -23,7 +23,10 @@ Options = TypeVar("Options")
 PIPE_WIDTH = 120
 SOURCE = "A file, an archive, a URL, a model's folder, hf:owner/name, or - for stdin. Content picks the format."
 SEVERAL = "Write en=en.vec hi=hi.vec for several languages in one space."
-OUTPUT = f"The file to write: {', '.join(SUFFIXES)}, or - for stdout. For a model, a folder."
+OUTPUT = (
+    f"The file to write: {', '.join(SUFFIXES)}, or - for stdout. For a model, a folder. "
+    "apply and debias can also keep a source's .csv, .json, .jsonl or .npy."
+)
 
 
 def written(help: str, **more: Any) -> Parameter:

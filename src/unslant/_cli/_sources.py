@@ -24,7 +24,7 @@ class Twinning:
     Parameters
     ----------
     texts
-        Your own texts about people, in place of the built-in ones: lines, CSV, JSON Lines or Parquet.
+        Your own texts about people, in place of the built-in ones: lines, CSV, JSON, JSON Lines or Parquet.
     text_column
         The column that holds them, where that is not clear.
     queries

@@ -31,6 +31,7 @@ from .models import TokenModel, files_of, model_format
 from .tables import Format, WriteOptions, binary, fasttext, text
 
 FILE_ENDING = re.compile(r"\.[a-z][a-z0-9]*$")  # Not the end of a version, as in name-3.8.0.
+ONLY_REWRITTEN = (".csv", ".json", ".jsonl", ".ndjson", ".npy")
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,12 @@ class Target(WriteOptions):
         elif from_model and not Target.names_a_file(path):
             settled = model_format.FORMAT
         else:
-            raise InputError(
-                f"The name {path} does not say which format to write. "
-                f"End it in {', '.join(suffixes)}, or pass --format {'|'.join(by_name())}. "
-                "apply and debias also write .csv, .json, .jsonl and .npy, from a whole file of the same format."
+            cause = (
+                f"Only apply and debias write {ending}, from a whole file of that format, so {path} cannot be written."
+                if ending in ONLY_REWRITTEN
+                else f"The name {path} does not say which format to write."
             )
+            raise InputError(f"{cause} End it in {', '.join(suffixes)}, or pass --format {'|'.join(by_name())}.")
         if digits is not None and not (settled.takes_digits and 1 <= digits <= 9):
             raise InputError(f"digits={digits} cannot be used for {path}. It takes 1 to 9, and a text format.")
         if name.endswith(".gz") and not settled.takes_gzip:
