@@ -14,6 +14,7 @@ import fuzzing
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 
 MOST = 65_536
 CHILD = """
@@ -80,6 +81,22 @@ def test_every_limit(tmp_path, monkeypatch):
     assert done.returncode == 0, done.stdout + done.stderr
     outcomes = dict(zip(expected, map(json.loads, done.stdout.splitlines()), strict=True))
     assert {name: outcome for name, outcome in outcomes.items() if expected[name] not in outcome} == {}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "bios extract empty.gz -o out.jsonl",
+        "bios scrub empty.gz -o out.jsonl",
+        "audit in.vec --texts empty.gz",
+        "evaluate --task bios --predictions empty.gz",
+    ],
+)
+def test_endless_empty_lines_are_refused_in_texts_too(cli, file, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    file("he 0.5 1\nshe 1 0.5\n", "in.vec"), file(gzip.compress(b"text\n" + b"\n" * 2_100_000), "empty.gz")
+    outcome = cli(*command.split())
+    assert (outcome.code, "empty.gz has over 2,000,000 empty lines in a row" in outcome.err) == (2, True), outcome.err
 
 
 def test_a_short_run_of_the_fuzzer_finds_nothing(tmp_path, monkeypatch):

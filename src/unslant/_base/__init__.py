@@ -37,6 +37,7 @@ from ._progress import Update, display, ignore, progress
 from ._retrying import retried
 from ._stored import KEY, check_version, header, metadata, open_stored, open_tensors
 from ._textfile import (
+    MAX_EMPTY_LINES,
     MAX_TITLE_LINES,
     NUMBER,
     SAMPLE_LINES,
@@ -53,18 +54,19 @@ from ._textfile import (
     read_toml,
     separator_of,
     split_rows,
+    too_many_empty_lines,
 )
 from ._toml import TomlValue
 from ._version import __version__
 
 __all__ = [
-    "KEY", "MAX_TITLE_LINES", "NUMBER", "SAMPLE_LINES", "SEPARATORS", "STDOUT", "TOTALS", "Chunks", "File", "Folder",
-    "Header", "InputError", "InputWarning", "Line", "Output", "Outputs", "PathLike", "Runner", "TomlValue", "Update",
-    "WordRows", "__version__", "as_number", "as_path", "as_text", "cells_of", "check_version", "checkpoint_of", "cores",
-    "counted", "declared_separator", "display", "draft_name", "explained", "folder_of", "glancing", "has_separators",
-    "header", "ignore", "in_background", "in_order", "is_inside", "is_stream", "key_of", "metadata", "note_inputs",
-    "open_stored", "open_tensors", "printable", "progress", "protecting_inputs", "quoted", "read_json", "read_lines",
-    "read_text", "read_toml", "require_at_least", "require_extra", "require_positive", "require_unread", "retried",
-    "runner", "separator_of", "some", "split_rows", "standard_streams", "stdout_is_taken", "suggestion",
-    "temporary_space", "warn", "warn_of_heading",
+    "KEY", "MAX_EMPTY_LINES", "MAX_TITLE_LINES", "NUMBER", "SAMPLE_LINES", "SEPARATORS", "STDOUT", "TOTALS", "Chunks",
+    "File", "Folder", "Header", "InputError", "InputWarning", "Line", "Output", "Outputs", "PathLike", "Runner",
+    "TomlValue", "Update", "WordRows", "__version__", "as_number", "as_path", "as_text", "cells_of", "check_version",
+    "checkpoint_of", "cores", "counted", "declared_separator", "display", "draft_name", "explained", "folder_of",
+    "glancing", "has_separators", "header", "ignore", "in_background", "in_order", "is_inside", "is_stream", "key_of",
+    "metadata", "note_inputs", "open_stored", "open_tensors", "printable", "progress", "protecting_inputs", "quoted",
+    "read_json", "read_lines", "read_text", "read_toml", "require_at_least", "require_extra", "require_positive",
+    "require_unread", "retried", "runner", "separator_of", "some", "split_rows", "standard_streams", "stdout_is_taken",
+    "suggestion", "temporary_space", "too_many_empty_lines", "warn", "warn_of_heading",
 ]  # fmt: skip

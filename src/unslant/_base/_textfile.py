@@ -18,6 +18,7 @@ SEPARATORS = "\t;,|"  # In order of preference: a file with semicolons may also 
 COMMENT = re.compile(r"(#+|;+)(\s|$)|```\w*\s*$")  # Or a fence, as pasted with a block of Markdown.
 SAMPLE_LINES = 200
 MAX_TITLE_LINES = 5
+MAX_EMPTY_LINES = 2_000_000  # Excel may save a million.
 MAX_CELL_LINES = 20  # Of a quoted cell in a file of words.
 
 NUMBER = r"[+-]?(?:\d++[.,]?+\d*+|[.,]\d++)(?:e[+-]?\d++)?"  # With a decimal point or comma. Ignore case.
@@ -72,12 +73,19 @@ def read_json(path: Path, encoding: str = "utf-8-sig") -> Any:
 
 def as_text(data: bytes, path: object, encoding: str = "utf-8-sig") -> str:
     try:
-        return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        text = data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         if data.startswith((b"PK\3\4", b"\x1f\x8b")):
             raise InputError(f"{path} is a workbook, or compressed. Save it as CSV, or unpack it.") from error
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not {error.encoding} text. Save the file as UTF-8.") from error
+    if len(text) > MAX_EMPTY_LINES and "\n" * (MAX_EMPTY_LINES + 2) in text:  # Splitting them may take minutes.
+        raise too_many_empty_lines(path)
+    return text
+
+
+def too_many_empty_lines(path: object) -> InputError:
+    return InputError(f"{path} has over {MAX_EMPTY_LINES:,} empty lines in a row. Remove them.")
 
 
 def read_lines(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from .._base import InputError
+from .._base import MAX_EMPTY_LINES, InputError, too_many_empty_lines
 from .._io import Stream
 
 MAX_LINE = 1 << 16
@@ -18,12 +18,16 @@ _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 class _Raw(io.RawIOBase):
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
+        self._empty_lines = 0  # Counted by the block, since reading them one at a time may take minutes.
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         data = self._stream.read(len(buffer))
+        self._empty_lines = self._empty_lines + data.count(b"\n") if data.isspace() else 0
+        if self._empty_lines > MAX_EMPTY_LINES:
+            raise too_many_empty_lines(self._stream.name)
         buffer[: len(data)] = data
         return len(data)
 

@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from ..._base import SEPARATORS, InputError, counted, quoted, some, split_rows, warn
+from ..._base import MAX_EMPTY_LINES, SEPARATORS, InputError, counted, quoted, some, split_rows, warn
 from ..._core import BLOCK_VALUES, Rows
 from ..sources import SAMPLE, Stream
 from ._cells import is_number, require_uncut
@@ -18,8 +18,6 @@ from ._format import MAX_LINE_BYTES, Block, Contents, OpenFile, of_matrix, requi
 from ._layout import HEADER, LAYOUT_LINES, is_text, text_layout, title_of
 from ._sheet import ENOUGH_ROWS, Sheet, sheet_of
 from ._word_files import words_for
-
-MAX_EMPTY_LINES = 2_000_000  # More than there are other lines. Excel may save a million.
 
 _QUOTED = re.compile(r'^"[^"\t\n]*+""[^\t\n]*+\t|\A(?:"[^"\n]++"[ \t].*+\n){2}', re.MULTILINE)  # By pandas, or by R.
 _VALUE_AFTER = re.compile(r"[,;|] ?[+-]?\d*+\.\d")
