@@ -262,6 +262,20 @@ def test_a_bad_vector_is_named_by_its_row(cli, bad):
     assert (outcome.code, "row 3" in outcome.err, os.listdir()) == (2, True, ["in.parquet"])
 
 
+@pytest.mark.parametrize(
+    ("odd", "message"),
+    [
+        *(([label] * 2, "count as different") for label in ("F\u00e9e", "fe\u0301e", "f\u00e9e.", "\uff46\u00e9e")),
+        (["fee"], "a single row makes a group of 'fee'"),
+    ],
+)
+def test_a_mistyped_label_is_never_a_group_in_silence(cli, odd, message):
+    labels = ["f\u00e9e", "elf"] * 10 + odd
+    pq.write_table(pa.table({"gender": labels, "vector": list(planted(len(labels))[0])}), "in.parquet")
+    outcome = cli(*DEBIAS, "--no-audit")
+    assert (outcome.code, outcome.err.count("Warning"), message in outcome.err) == (0, 1, True), outcome.err
+
+
 @pytest.mark.filterwarnings("ignore::unslant.InputWarning", "ignore::sklearn.exceptions.SkipTestWarning")
 def test_the_step_passes_scikit_learns_checks():
     check_estimator(Debiaser("leace"))

@@ -175,6 +175,11 @@ def test_two_spellings_of_a_label_are_one_class(file):
     assert found[0].labels == found[1].labels
 
 
+def test_a_label_with_a_full_stop_is_pointed_out(file):
+    with pytest.warns(unslant.InputWarning, match=r"in 'label'.*count as different: 'sport', 'sport\.'"):
+        read_documents(file("text,label\na,sport\nb,money\nc,sport.\n"), Columns(), with_gender=False)
+
+
 def test_a_workbook_is_named_as_one(tmp_path):
     with zipfile.ZipFile(path := tmp_path / "data.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("xl/workbook.xml", "<workbook/>")

@@ -18,7 +18,7 @@ from ._errors import (
     temporary_space,
     warn,
 )
-from ._header import TOTALS, Header, WordRows
+from ._header import TOTALS, Header, WordRows, warn_of_spellings
 from ._inputs import glancing, note_inputs, protecting_inputs, require_unread
 from ._output import Chunks, File, Folder, Output, Outputs, draft_name
 from ._parallel import cores, in_order
@@ -68,5 +68,5 @@ __all__ = [
     "metadata", "note_inputs", "open_stored", "open_tensors", "printable", "progress", "protecting_inputs", "quoted",
     "read_json", "read_lines", "read_text", "read_toml", "require_at_least", "require_extra", "require_positive",
     "require_unread", "retried", "runner", "separator_of", "some", "split_rows", "standard_streams", "stdout_is_taken",
-    "suggestion", "temporary_space", "too_many_empty_lines", "warn", "warn_of_heading",
+    "suggestion", "temporary_space", "too_many_empty_lines", "warn", "warn_of_heading", "warn_of_spellings",
 ]  # fmt: skip

@@ -1,6 +1,8 @@
 """Finding a typed file's header, and its columns by their names or by what they hold."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -127,3 +129,14 @@ class WordRows(Header):
 
     def refusal(self, line: Line, needed: str, way_out: str = "Mend or remove it.") -> InputError:
         return InputError(f"{self.name}, line {line.number}: {quoted(' '.join(line.cells))} is not {needed}. {way_out}")
+
+
+def warn_of_spellings(labels: Iterable[str], name: str, column: str | None) -> None:
+    """Of labels that are probably one. They are not merged, since "a" and "A" may be two grades."""
+    keys = {label: unicodedata.normalize("NFKC", label).casefold().rstrip(".") for label in labels if label}
+    spellings = Counter(keys.values())
+    if alike := [label for label in sorted(keys, key=lambda label: (keys[label], label)) if spellings[keys[label]] > 1]:
+        warn(
+            f"{name}: in {column!r}, labels that differ only in case, Unicode form or a full stop count as different: "
+            f"{some(alike)}. Spell them alike if they are not."
+        )

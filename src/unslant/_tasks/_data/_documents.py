@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..._base import InputError, PathLike, as_number, as_text, quoted, warn
+from ..._base import InputError, PathLike, as_number, as_text, quoted, warn, warn_of_spellings
 from ..._core import caseless, words_of
 from ..._io import Records, data_files, read_records
 
@@ -136,7 +136,9 @@ def _filled(records: Records, column: int, what: str) -> list[str]:
     for at, row in enumerate(records.rows):
         if not row[column]:
             raise InputError(f"{records.place(at)}: the {what} is empty. Mend or remove the row.")
-    return [caseless(row[column]).removesuffix(".0") for row in records.rows]
+    values = [caseless(row[column]).removesuffix(".0") for row in records.rows]
+    warn_of_spellings(set(values), records.name, records.columns[column])
+    return values
 
 
 def _unnamed_header(records: Records, labels: list[str]) -> int:

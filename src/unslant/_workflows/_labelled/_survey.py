@@ -2,14 +2,14 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..._base import InputError, in_order, progress, quoted, runner, some, warn
+from ..._base import InputError, in_order, progress, quoted, runner, some, warn, warn_of_spellings
 from ..._core import MISSING, Floats, Labelled, as_labels, generator
 from ..._core.results import LabelledSource
 from ..._io import StoredVectors
@@ -82,8 +82,8 @@ def survey(
                 merged += 1
     _require_few_labels(whole, stored, columns)
 
-    _warn_of_case(whole.groups.keys(), stored, label)
-    _warn_of_case(whole.classes, stored, keep)
+    warn_of_spellings(whole.groups, stored.name, label)
+    warn_of_spellings(whole.classes, stored.name, keep)
     rows, missing = whole.groups.total(), whole.groups.pop(MISSING, 0)
     if len(whole.groups) < 2:
         found = f"only the group {some(list(whole.groups))}" if whole.groups else "no group"
@@ -92,6 +92,9 @@ def survey(
             f"{f' among the rows that have {quoted(keep)}' if keep else ''}, and two are needed. {_listed(stored)}"
         )
     groups = dict(sorted(whole.groups.items()))
+    if len(groups) > 2 and (lone := [group for group, count in groups.items() if count == 1]):
+        # Each further group costs the vectors a direction.
+        warn(f"{stored.name}: in {label!r}, a single row makes a group of {some(lone)}. Mend it if it is mistyped.")
     source = LabelledSource(stored.name, rows, stored.dim, columns.label, keep, columns.id, groups, missing)
     return source, whole.sums, whole.sample()
 
@@ -147,17 +150,6 @@ def _require_few_labels(found: Survey, stored: StoredVectors, columns: Labelling
                 f"{column!r} in {stored.name} has over {most:,} different values, which is too many to be labels. "
                 f"Put them into ranges, or name another column. {_listed(stored)}"
             )
-
-
-def _warn_of_case(labels: Collection[str], stored: StoredVectors, column: str | None) -> None:
-    spellings = Counter(label.casefold() for label in labels)
-    if alike := sorted(
-        (label for label in labels if spellings[label.casefold()] > 1), key=lambda label: (label.casefold(), label)
-    ):
-        warn(
-            f"{stored.name}: in {column!r}, labels that differ only in case count as different: {some(alike)}. "
-            "Spell them alike if they are not."
-        )
 
 
 def _listed(stored: StoredVectors) -> str:
