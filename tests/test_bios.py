@@ -137,6 +137,13 @@ def test_scrubbing_uses_the_name_column_and_drops_it(bios, file):
     assert bios("scrub", source)[0][0]["bio"] == "rose to the top. got an MS from Notre Dame. We miss talks with."
 
 
+def test_a_name_whose_accent_stands_apart_is_extracted_and_scrubbed(bios, file):
+    rows, _ = bios("extract", file(f"Jose\u0301 Fox is a nurse. {HE}"), "--min-count", 1, "--min-share", 0)
+    assert [row["name"] for row in rows] == ["Jos\u00e9 Fox"]
+    rows, _ = bios("scrub", file("name,bio\nJose\u0301 Fox,Ask Jose\u0301.\nRene\u0301e Ray,Ask Ren\u00e9e.\n"))
+    assert rows == [{"bio": "Ask."}] * 2
+
+
 def test_without_a_name_column_names_are_guessed(bios, file):
     scrubbed = {
         "Dr. Imani Okoro works at Duke University. Call Okoro today.": "_ works at Duke University. Call _ today.",

@@ -137,3 +137,11 @@ def test_real_bios_keep_their_places_and_lose_their_gender(shared):
     female = re.compile(r"\b(?:[Ss]he|[Hh]er|Ms|Mrs)\b")
     assert sum(map(bool, map(female.search, twins))) < 0.02 * sum(map(bool, map(female.search, texts)))
     assert "".join(twins).count(" University") == "".join(texts).count(" University")
+
+
+@pytest.mark.parametrize("name", ["", "Jos\u00e9 Fox", "Jose\u0301 Fox"])
+@pytest.mark.parametrize("first", ["Jos\u00e9", "Jose\u0301"])
+def test_a_name_is_found_whether_its_accent_is_joined_or_apart(first, name):
+    assert (
+        twin(f"{first} Fox is a nurse. {first} likes his job.", HER, name) == "Ada Byron is a nurse. Ada likes her job."
+    )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._base import InputError, Outputs, as_path, counted, is_inside, progress, read_lines, require_at_least
+from .._core import canonical
 from .._core.results import Bios
 from .._io import URLS, located
 from ._crawl import WET_FILES, texts_in
@@ -99,7 +100,7 @@ def _bios_in(sources: Sequence[str], wet_files: int, titles: dict[str, str], cou
         for done, source in enumerate(sources):
             for stream in texts_in(source, wet_files):
                 for paragraph in paragraphs(stream, new_paragraph):
-                    paragraph = " ".join(paragraph.split())
+                    paragraph = canonical(" ".join(paragraph.split()))
                     if not (match := opening.match(paragraph)) or " " not in match[1]:  # One word may be "She".
                         continue
                     counts["found"] += 1

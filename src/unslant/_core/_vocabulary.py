@@ -42,16 +42,17 @@ def _byte_level(word: str) -> str:
     return str(ByteLevel(add_prefix_space=False, use_regex=False).pre_tokenize_str(word)[0][0])
 
 
-def _canonical(word: str) -> str:
+def canonical(word: str) -> str:
+    """With each accent joined to its letter. Text from a Mac or a PDF may have them apart."""
     return word if word.isascii() else unicodedata.normalize("NFC", word)
 
 
 def without_joiners(word: str) -> str:
-    return word if word.isascii() else _canonical(word.translate(_NO_JOINERS))
+    return word if word.isascii() else canonical(word.translate(_NO_JOINERS))
 
 
 def caseless(word: str) -> str:
-    return word.lower() if word.isascii() else _canonical(without_joiners(word).casefold())
+    return word.lower() if word.isascii() else canonical(without_joiners(word).casefold())
 
 
 def loosest(word: str) -> str:
@@ -60,7 +61,7 @@ def loosest(word: str) -> str:
 
 # Each rule forgives all that the one before it does. None strips accents, which would take vowel signs with them.
 RULES: list[tuple[MatchKind, Callable[[str], str]]] = [
-    ("unicode", _canonical),
+    ("unicode", canonical),
     ("joiners", without_joiners),
     ("case", caseless),
     ("phrase", loosest),

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .._core import whole_words, words_of
+from .._core import canonical, whole_words, words_of
 from ._grammar import known_names, words
 from ._name_finder import MAX_WORDS, Evidence, Mention, NameFinder
 from ._pronouns import Pronoun, pronouns_in
@@ -32,8 +32,9 @@ class _Slot(NamedTuple):
 
 def templates_of(texts: Sequence[str], names: Sequence[str] | None = None) -> list[Template]:
     """`names` has each text's person, or "" where that is not known."""
+    texts, names = list(map(canonical, texts)), list(map(canonical, names or [""] * len(texts)))
     finder = NameFinder(texts)
-    return [_template(text, name, finder) for text, name in zip(texts, names or [""] * len(texts), strict=True)]
+    return [_template(text, name, finder) for text, name in zip(texts, names, strict=True)]
 
 
 def _template(text: str, stated: str, finder: NameFinder) -> Template:
