@@ -200,3 +200,11 @@ def test_ambiguous_list_files_are_not_guessed(file):
     file("nurse,female\npilot,male\n", "jobs.csv")
     with pytest.raises(unslant.InputError, match="2 columns of words"):
         gender(file, 'neutral = "jobs.csv"')
+
+
+@pytest.mark.parametrize("key", ["protected", "neutral", "test"])
+@pytest.mark.parametrize("content", ["", "# None yet\n"])
+def test_an_empty_list_file_is_pointed_out(file, key, content):
+    file(content, "list.txt")
+    with pytest.warns(unslant.InputWarning, match=rf"mine\.toml, at bias\.gender\.{key}.*: list\.txt has no words"):
+        gender(file, f'{key} = "list.txt"')

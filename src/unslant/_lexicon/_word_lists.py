@@ -32,6 +32,7 @@ _SHEETS = {".csv", ".tsv"}
 
 Tuples: TypeAlias = tuple[tuple[str, ...], ...]
 NamedWords: TypeAlias = tuple[str, tuple[str, ...]]
+_ListFile: TypeAlias = tuple[Path, str, str]
 Entry = TypeVar("Entry", str, tuple[str, ...])
 
 
@@ -50,7 +51,7 @@ class LexiconValue(TomlValue):
             entries = _json_in(*file) if path.suffix.lower() == ".json" else words_in(path, encoding)
             if isinstance(entries, list):  # debiaswe's professions are [word, score, score].
                 entries = [entry[0] if _is_scored(entry) else entry for entry in entries]
-        return name, self._distinct(self.holding(entries).texts())
+        return name, self._distinct(self.holding(entries).texts(), file)
 
     def tuples(self, groups: tuple[str, ...]) -> Tuples:
         entries, file = self._resolved()
@@ -60,13 +61,13 @@ class LexiconValue(TomlValue):
         for entry in entries if isinstance(entries, list) else [entries]:
             if not isinstance(entry, list) or len(entry) != len(groups):
                 self.fail(f"{entry!r} is not a list of one word for each of {', '.join(groups)}. Mend it.")
-        return self._distinct([tuple(self.holding(word).text() for word in entry) for entry in entries])
+        return self._distinct([tuple(self.holding(word).text() for word in entry) for entry in entries], file)
 
     def warn_of(self, entries: Iterable[str | tuple[str, ...]], problem: str) -> None:
         if shown := [entry if isinstance(entry, str) else "/".join(entry) for entry in entries]:
             self.warn(f"{some(shown)} {problem}")
 
-    def _resolved(self) -> tuple[Any, tuple[Path, str, str] | None]:
+    def _resolved(self) -> tuple[Any, _ListFile | None]:
         """An inline list, or else the file that holds it, with its encoding and key."""
         if isinstance(self.raw, list):
             return self.raw, None
@@ -86,7 +87,9 @@ class LexiconValue(TomlValue):
             self.fail(f'there is no encoding {encoding!r}. Use a name such as "latin-1".')
         return None, (path, encoding, self.holding(table.get("key", "")).text())
 
-    def _distinct(self, entries: list[Entry]) -> tuple[Entry, ...]:
+    def _distinct(self, entries: list[Entry], file: _ListFile | None) -> tuple[Entry, ...]:
+        if file and not entries:  # As a failed export leaves it.
+            self.warn(f"{file[0].name} has no words. Fill it, or leave it out.")
         self.warn_of(repeats_in(entries), "is listed more than once, and counts once.")
         return tuple(dict.fromkeys(entries))
 
