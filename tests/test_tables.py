@@ -214,6 +214,7 @@ def test_any_word_that_pandas_quotes_comes_back(file, words):
         ("a\t\u22120.5\t0.1\nb\t\u22120.25\t0.2\n", "line 1: '\u22120.5' stands where"),
         ('{"a": [0.5, 1], "b": [0.5, null]}', "entry 2.*missing"),
         ('{"a": [0.5, 1], "b": [0.5, 1', "entry 2.*download"),
+        ('[{"word": "a", "vector": [0.5, 1]},\n]', "entry 1: a comma follows the last"),
         ('[["a", [0.5, 1]]] [["b", [0.5, 1]]]', "after entry 1"),
         ('{"words": ["a"], "vectors": [[0.5, 1]]}', "neither a list of records"),
     ],

@@ -41,6 +41,8 @@ class JsonVectors(JsonLinesVectors):
                 if mark not in (",", "]", "}"):
                     raise ValueError("no entry ends here")
             except (ValueError, RecursionError) as error:
+                if count > 1 and text[at:].strip() == closing:
+                    raise InputError(f"{self.name}, entry {count - 1}: a comma follows the last. Remove it.") from error
                 raise InputError(
                     f"{self.name}, entry {count}: this is not a word with its vector in valid JSON, of at most "
                     f"{MAX_LINE_BYTES >> 20} MiB. Mend or remove it, or if it is the last, download the file again."
