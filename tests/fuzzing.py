@@ -35,7 +35,8 @@ import numpy as np
 import unslant
 from unslant._align._dictionary import Dictionary
 from unslant._bios import extract_bios, scrub_bios
-from unslant._io import open_vectors, read_judgements, read_texts
+from unslant._bios._crawl import _paths_in
+from unslant._io import files_in, open_vectors, read_judgements, read_texts
 from unslant._lexicon import words_in
 from unslant._lexicon._word_lists import tuples_in
 from unslant._tasks import Columns, read_documents, read_tagged
@@ -296,6 +297,11 @@ def typed_files():
         b"WARC/1.0\r\nWARC-Type: conversion\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(page), page),
         found_bios,
     )
+
+    def crawl_paths(path):  # Only the list is read, so nothing is downloaded.
+        return [_paths_in(stream, 1) for stream in files_in(path, path.name)]
+
+    yield "wet.paths", b"crawl-data/a/wet/0.warc.wet.gz\ns3://commoncrawl/crawl-data/a/wet/1.warc.wet.gz\n", crawl_paths
     yield "bios.txt", page, found_bios
     yield "corpus.zip", zipped(a_txt=page), lambda path: read_corpus(path, "corpus", 1)
     yield "corpus.txt", page, lambda path: read_corpus(path, "corpus", 1)
