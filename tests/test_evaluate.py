@@ -58,6 +58,11 @@ def test_a_bad_benchmark_is_explained(file, task, content, message):
         unslant.evaluate(TABLE, task=task, test=file(content))
 
 
+def test_scores_of_which_half_are_words_name_the_first(file):
+    with pytest.warns(unslant.InputWarning, match="'1', '2'"), pytest.raises(unslant.InputError, match="line 3"):
+        unslant.evaluate(TABLE, task="similarity", test=file("a b 1\na c 2\na d n/a\nb c n/a\n"))
+
+
 def test_a_broken_first_row_is_not_dropped_in_silence(file):
     with pytest.warns(unslant.InputWarning, match="line 1: 'b c n/a' is taken for a heading"):
         unslant.evaluate(TABLE, task="similarity", test=file("b c n/a\na b 9\na c 3\na d 4\n"))

@@ -108,10 +108,8 @@ class WordRows(Header):
         if named := self.one_of_each(headings):
             return named
         words = self.holding(numbers=False)
-        others = set(range(min(len(self.columns), MAX_COLUMNS))) - {
-            *words[: len(headings)],
-            *self.holding(numbers=True),
-        }
+        numbers = set(self.holding(numbers=True)).difference(words)  # A column may be half of each.
+        others = set(range(min(len(self.columns), MAX_COLUMNS))).difference(words[: len(headings)], numbers)
         if len(words) < len(headings) or not any(line.cell(at) for at in others for line in self.lines):
             return words
         variety = {at: len({line.cell(at) for line in self.lines}) for at in words}
