@@ -27,7 +27,7 @@ def measure(work: Path) -> None:
     shutil.rmtree(out := work / "tuned", ignore_errors=True)
     tune = run(UNSLANT, "debias", f"hf:{MODEL}", "-o", out, "--method", "tune", "--bias", KINDS, "--no-audit")
     print_table(
-        ["Work", "Plain script", "unslant", "Ratio", "Target"],
+        ["Work", "Plain script", "unslant", "Share of its time", "Target"],
         [
             [
                 "`audit`",

@@ -26,11 +26,12 @@ INDIAN = ["gender", "religion", "caste"]
 KINDS = {"en": ["gender", "ethnicity"], "hi": INDIAN, "bn": INDIAN, "te": INDIAN}
 VERSIONS = {"Original": "", "Tuned in en": "en", "Tuned in hi": "hi", "Tuned in all": "en,hi,bn,te"}
 SIMILARITY = {"STS, en": "stsb_test", "SemRel, hi": "semrel_hi", "SemRel, te": "semrel_te"}
+SENTENCES = SHARED / "data/sentences"  # Without them, only the twins are measured.
 PAIRS = 300  # Of MT-GenEval.
 
 
 def rows_of(name: str) -> list[dict[str, str]]:
-    with gzip.open(SHARED / f"data/sentences/{name}.tsv.gz", "rt", encoding="utf-8") as lines:
+    with gzip.open(SENTENCES / f"{name}.tsv.gz", "rt", encoding="utf-8") as lines:
         return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
@@ -72,7 +73,8 @@ def measured(work: Path, codes: str) -> dict[str, float]:
             )
         model = SentenceTransformer(str(folder) if codes else MODEL)
         figures = {name: value for code in KINDS for name, value in twins(model, code).items()}
-        figures |= {label: similarity(model, name) for label, name in SIMILARITY.items()} | written_by_people(model)
+        if SENTENCES.exists():
+            figures |= {label: similarity(model, name) for label, name in SIMILARITY.items()} | written_by_people(model)
         kept.write_text(json.dumps(figures))
     return json.loads(kept.read_text())
 
