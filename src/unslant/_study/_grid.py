@@ -248,7 +248,7 @@ def _titled(tables: list[Value], only: Sequence[str], path: Path) -> list[tuple[
     picked = set() if only else set(titles)
     for start in only:
         if not (matches := {title for title in titles if re.match(rf"(?i){re.escape(start.strip())}(?!\w)", title)}):
-            raise InputError(f"No table of {path} starts with {start!r}. Choose from: {'; '.join(titles)}.")
+            raise InputError(f"No table of {path} starts with the words {start!r}. Choose from: {'; '.join(titles)}.")
         picked |= matches
     return [(table, title) for table, title in zip(tables, titles, strict=True) if title in picked]
 
