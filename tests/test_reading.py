@@ -189,7 +189,6 @@ def test_rows_cross_chunks_and_a_limit_stops_early(file):
         (tarred(v=CLEAN)[: 512 + 30], "line 3.*archive ends"),
         (gzip.compress(gzip.compress(gzip.compress(gzip.compress(gzip.compress(CLEAN))))), "4 layers"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_bad_input_is_named(file, content, message):
     with pytest.raises(unslant.InputError, match=f"bad.file.*{message}"):

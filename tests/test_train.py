@@ -157,7 +157,6 @@ def test_windows_stay_in_their_line_and_sampling_follows_word2vec(file):
             marks=pytest.mark.skipif(has_gpu(), reason="there is a GPU"),
         ),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_cannot_be_trained_is_one_message(cli, file, tmp_path, text, options, message):
     outcome = cli("train", file(text, "corpus"), "-o", tmp_path / "out.bin", *options)
